@@ -1,0 +1,60 @@
+"""`_manifest.json`: written last, so a folder that has one is whole."""
+
+from typing import Any, Literal
+
+from tenor.schemas.recipe import Recipe, Record
+from tenor.schemas.version import FORMAT_VERSION, VERSION
+
+MANIFEST = "_manifest.json"
+
+Kind = Literal["corpus", "split", "export"]
+
+
+class StoredFile(Record):
+    size: int
+    sha256: str
+
+
+class Part(Record):
+    """One Parquet file of a corpus. A document is a run of rows, and can go on in the next part."""
+
+    name: str
+    first_line: int
+    rows: int
+    docs: int
+    first_doc: str
+    last_doc: str
+
+    def continues(self, previous: "Part | None") -> bool:
+        return previous is not None and previous.last_doc == self.first_doc
+
+
+class Traits(Record):
+    """What a corpus' rows mean."""
+
+    paired: bool = True  # False for comparable documents, where a row has one side.
+    real_docs: bool = True  # False where some documents are just runs of lines.
+    links: bool = False
+
+
+class Provenance(Record):
+    """Everything that decides a result. A step reruns when this differs from what its folder holds."""
+
+    step: str
+    options: dict[str, Any]
+    inputs: dict[str, str]  # A fingerprint for each option that names files or folders.
+    tenor: str = VERSION
+
+
+class Manifest(Record):
+    format: int = FORMAT_VERSION
+    kind: Kind
+    provenance: Provenance
+    recipe: Recipe
+    counts: dict[str, int]
+    notes: list[str]
+    seconds: float
+    libraries: dict[str, str]
+    traits: Traits
+    parts: list[Part]
+    files: dict[str, StoredFile]

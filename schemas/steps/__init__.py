@@ -1,0 +1,9 @@
+"""Every command. Its command line, pipeline entry, Python call and reference all come from its class."""
+
+from tenor.schemas.steps.base import Options
+from tenor.schemas.steps.prepare import Annotate, Clean, Concat, Export, Ingest, Split
+from tenor.schemas.steps.tools import Init, Pipe, Run, Show
+
+_ALL: list[type[Options]] = [Ingest, Concat, Split, Annotate, Clean, Export, Pipe, Run, Init, Show]
+
+COMMANDS = {options.command: options for options in _ALL}
