@@ -7,8 +7,6 @@ from tenor.schemas.recipe import Factor, Side
 # Input without document ids is cut into documents of this many lines.
 RUN_LINES = 50
 
-PLACE = pa.schema([("line", pa.int64()), ("doc", pa.string())])
-
 
 def column(side: Side, factor: Factor = "word") -> str:
     """The column that holds a factor: one space-joined, unescaped string a sentence."""

@@ -136,3 +136,7 @@ class StepOptions(SparkOptions):
     def inputs(cls) -> dict[str, Reads]:
         fields = cls.model_fields.items()
         return {name: mark for name, field in fields for mark in field.metadata if isinstance(mark, Reads)}
+
+    def passes_on(self) -> dict[str, str]:
+        """The arguments that later steps of a pipeline get where they leave them out."""
+        return {"corpus": self.out}

@@ -112,6 +112,9 @@ class Split(StepOptions):
     docs: int = option("How many documents to hold out.", metavar="N", ge=1)
     seed: int = option("Seeds the draw.", 1, "N", ge=0)
 
+    def passes_on(self) -> dict[str, str]:
+        return {"corpus": f"{self.out}/rest"}
+
 
 class Annotate(LikeOptions):
     """Add factors, on each side that has the means."""
@@ -130,8 +133,12 @@ class Annotate(LikeOptions):
     negation: Negation | None = option(
         "full (the default) also sees isn't and can't be; pattern gives Pattern's own result.", None
     )
-    src_lexicon: Annotated[Path | None, FILES] = option("Your sentiment lexicon for the source.", None, "FILE")
-    tgt_lexicon: Annotated[Path | None, FILES] = option("Your sentiment lexicon for the target.", None, "FILE")
+    src_lexicon: Annotated[Path | None, FILES] = option(
+        "Your sentiment lexicon for the source.", None, "FILE"
+    )
+    tgt_lexicon: Annotated[Path | None, FILES] = option(
+        "Your sentiment lexicon for the target.", None, "FILE"
+    )
     src_tags: Annotated[Path | None, FILES] = option("A tagger's output for the source tokens.", None, "FILE")
     tgt_tags: Annotated[Path | None, FILES] = option("A tagger's output for the target tokens.", None, "FILE")
 
@@ -184,3 +191,6 @@ class Export(LikeOptions):
     def _consistent(self) -> Self:
         self.refuse_with_like("src_factors", "tgt_factors", "style")
         return self
+
+    def passes_on(self) -> dict[str, str]:
+        return {}

@@ -5,7 +5,16 @@ from typing import Self
 from pydantic import model_validator
 
 from tenor.schemas.recipe import Levels, Negation, Side
-from tenor.schemas.steps.base import Factors, Language, Numbered, Options, Path, Settings, SparkOptions, option
+from tenor.schemas.steps.base import (
+    Factors,
+    Language,
+    Numbered,
+    Options,
+    Path,
+    Settings,
+    SparkOptions,
+    option,
+)
 
 
 class Pipe(Options):

@@ -1,0 +1,89 @@
+"""Between Arrow, NumPy and numba."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self, TypeVar, cast
+
+import numba
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile with numba, once for each installation."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(array, pa.ChunkedArray):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+
+
+def to_numpy(array: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    return np.asarray(whole(array).to_numpy(zero_copy_only=False))
+
+
+def with_columns(table: pa.Table, **columns: pa.Array | NDArray[Any]) -> pa.Table:
+    """`table` with these columns replaced where it has them, and added where not."""
+    return pa.table({name: table[name] for name in table.column_names} | columns)
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    """Where each of several runs starts, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def groups(table: pa.Table, keys: Ints) -> Iterator[tuple[int, pa.Table]]:
+    """Each key with its rows, in the order that they had."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    for key, rows in zip(distinct, np.split(order, starts[1:]), strict=False):
+        yield int(key), table.take(rows)
+
+
+class Text(NamedTuple):
+    """Strings as kernels see them: string i is `data[offsets[i]:offsets[i + 1]]`, in UTF-8."""
+
+    data: Bytes
+    offsets: Ints
+
+    @classmethod
+    def of(cls, strings: pa.Array | pa.ChunkedArray) -> Self:
+        """A view of `strings`, with nulls as empty strings."""
+        strings = whole(strings)
+        strings = strings.fill_null("") if strings.null_count else strings
+        _, offsets, data = strings.buffers()
+        bounds = np.frombuffer(offsets, np.int32)[strings.offset :][: len(strings) + 1]
+        view = np.frombuffer(data or b"", np.uint8)
+        view.flags.writeable = False  # numba compiles anew for each mix of writable and read-only arrays.
+        return cls(view, bounds.astype(np.int64))
+
+    def strings(self, nulls_of: pa.Array | None = None) -> pa.Array:
+        """As an Arrow array, null where `nulls_of` is."""
+        valid = nulls_of.is_valid().buffers()[1] if nulls_of is not None and nulls_of.null_count else None
+        offsets = pa.array(self.offsets, pa.int32()).buffers()[1]
+        return pa.StringArray.from_buffers(len(self.offsets) - 1, offsets, pa.py_buffer(self.data), valid)
+
+
+def hashes(strings: pa.Array | pa.ChunkedArray) -> Ints:
+    """A hash of each string that is the same in every process."""
+    return _fnv1a(Text.of(strings))
+
+
+@kernel
+def _fnv1a(text: Text) -> Ints:
+    result = np.empty(len(text.offsets) - 1, np.uint64)
+    for row in range(len(result)):
+        state = np.uint64(0xCBF29CE484222325)
+        for byte in text.data[text.offsets[row] : text.offsets[row + 1]]:
+            state = (state ^ np.uint64(byte)) * np.uint64(0x100000001B3)
+        result[row] = state >> np.uint64(16)
+    return result

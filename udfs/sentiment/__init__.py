@@ -1,0 +1,1 @@
+"""Sentiment factors: a lexicon, the chunks that it scores, and their labels."""

@@ -1,0 +1,1 @@
+"""Tokens, and the factors that need no sentiment."""
