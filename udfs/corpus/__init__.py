@@ -1,0 +1,1 @@
+"""Judgements on sentence pairs and documents."""

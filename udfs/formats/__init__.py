@@ -1,0 +1,1 @@
+"""Reading and writing the field's file formats, from and to streams."""

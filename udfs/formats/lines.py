@@ -1,0 +1,56 @@
+"""Lines, as Moses sees them: only LF or CRLF ends one."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from typing import IO
+
+from tenor.schemas.errors import InputError
+
+LONGEST_LINE = 1_000_000
+
+TOO_LONG = f"the line has over {LONGEST_LINE:,} characters. Split it into sentences"
+
+# A line's number, its text, and what is wrong with it, if anything.
+Line = tuple[int, str, str | None]
+
+_UNDECODABLE = "\udc80"
+codecs.register_error("tenor", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+
+def read_lines(stream: IO[bytes], encoding: str = "utf-8", first: int = 1) -> Iterator[Line]:
+    """Each line without its end. A line that is too long is never held whole."""
+    text = io.TextIOWrapper(stream, encoding, errors="tenor", newline="\n")
+    for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 2), ""), first):
+        if len(line) > LONGEST_LINE and len(line.rstrip("\r\n")) > LONGEST_LINE:
+            yield (
+                number,
+                line[:80].replace(_UNDECODABLE, "\ufffd"),
+                _CR_ONLY if "\r" in line[:-2] else TOO_LONG,
+            )
+            while line and not line.endswith("\n"):
+                line = text.readline(LONGEST_LINE)
+        elif _UNDECODABLE in line:
+            yield number, line.rstrip("\r\n").replace(_UNDECODABLE, "\ufffd"), _not_in(encoding)
+        elif number == 1 and not line.endswith("\n") and "\r" in line.rstrip("\r"):
+            yield number, line, _CR_ONLY
+        else:
+            yield number, line.rstrip("\r\n").removeprefix("\ufeff"), None
+
+
+def sound_lines(lines: Iterator[Line], name: str) -> Iterator[Line]:
+    """The same lines, for a reader that cannot pass over a bad one."""
+    for number, text, fault in lines:
+        if fault:
+            raise InputError.at(name, number, f"{fault}.")
+        yield number, text, None
+
+
+_CR_ONLY = "lines end in CR alone, which here is white space. Convert them with tr '\\r' '\\n'"
+
+
+def _not_in(encoding: str) -> str:
+    return (
+        f"the text is not valid {encoding.upper()}. "
+        "Name its encoding, as in --encoding latin-1 or --encoding utf-16, or save it as UTF-8"
+    )
