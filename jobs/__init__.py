@@ -1,0 +1,1 @@
+"""One short module a step, showing its data flow."""

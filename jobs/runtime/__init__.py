@@ -1,0 +1,1 @@
+"""What every step shares: storage, Spark, the runner."""

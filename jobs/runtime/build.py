@@ -1,0 +1,92 @@
+"""What a step's function is given to work with, and what it hands back."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tenor.jobs.runtime.folder import PartFile
+from tenor.jobs.runtime.storage import Blob, Location
+from tenor.jobs.runtime.tasks import Result, Tasks
+from tenor.schemas.manifest import Kind, Part, StoredFile, Traits
+from tenor.schemas.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Build(Tasks):
+    """Spark, and a scratch folder that is out of sight until the result is published.
+
+    Each save makes a file of its own, and only the files that the step returns are published.
+    So a task that runs twice does no harm.
+    """
+
+    scratch: Location
+
+    def map_parts(self, function: Callable[[PartFile], Result], parts: Sequence[PartFile]) -> list[Result]:
+        return self.map(function, parts, PartFile.weight)
+
+    def count_words(self, counts_of: Callable[[PartFile], pa.Table], parts: Sequence[PartFile]) -> pa.Table:
+        """Sum tables of `word` and counts over all parts. The most frequent, by `count`, come first."""
+
+        def total(counts: pa.Table) -> pa.Table:
+            names = [name for name in counts.column_names if name != "word"]
+            sums = counts.group_by("word", use_threads=False).aggregate([(name, "sum") for name in names])
+            columns = {"word": sums["word"]} | {name: sums[f"{name}_sum"] for name in names}
+            return pa.table(columns | {"part": np.zeros(len(sums), int)})
+
+        counted = self.shuffle(
+            counts_of, parts, "word", total, lambda _, rows: self.save_table(rows), PartFile.weight
+        )
+        counts = counted[0].table() if counted else counts_of(parts[0])
+        return counts.sort_by([("count", "descending"), ("word", "ascending")]).combine_chunks()
+
+    def save(self, blocks: Iterable[bytes | pa.Buffer]) -> Blob:
+        location, digest, size = self.scratch / uuid4().hex, hashlib.sha256(), 0
+        with location.create() as file:
+            for block in blocks:
+                file.write(block)
+                digest.update(block)
+                size += len(block)
+        return Blob(location, StoredFile(size=size, sha256=digest.hexdigest()))
+
+    def save_table(self, table: pa.Table, compression: str = "zstd") -> Blob:
+        sink = pa.BufferOutputStream()
+        repeating = [name for name in table.column_names if name == "doc" or name.endswith("file")]
+        pq.write_table(
+            table.combine_chunks(),
+            sink,
+            compression=compression,
+            use_dictionary=repeating,
+            write_statistics=["line", "doc"],
+        )
+        return self.save([sink.getvalue()])
+
+    def save_model(self, table: pa.Table) -> tuple[str, Blob]:
+        """A model that a recipe refers to. It is named by its content, so equal recipes have equal models."""
+        digest = hashlib.sha256(repr(table.to_pydict()).encode()).hexdigest()
+        return f"_recipe/{digest[:16]}.model", self.save_table(table)
+
+    def adopt(self, blobs: dict[str, Blob]) -> dict[str, Blob]:
+        """The same files, copied to the scratch folder where they belong to an input."""
+        return {
+            name: blob if blob.location.parent == self.scratch else self.save(blob.blocks())
+            for name, blob in blobs.items()
+        }
+
+
+@dataclass
+class Outcome:
+    """A finished result that is not yet published."""
+
+    kind: Kind
+    recipe: Recipe
+    files: dict[str, Blob]
+    counts: dict[str, int]
+    traits: Traits = field(default_factory=Traits)
+    parts: list[Part] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    children: dict[str, "Outcome"] = field(default_factory=dict)  # Results of their own, in subfolders.

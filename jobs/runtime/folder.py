@@ -1,0 +1,120 @@
+"""A whole result: a folder with its manifest."""
+
+import json
+from dataclasses import dataclass
+from typing import Self
+
+import pyarrow as pa
+
+from tenor.jobs.runtime.storage import Blob, Location
+from tenor.schemas.errors import InputError
+from tenor.schemas.manifest import MANIFEST, Kind, Manifest, Part
+from tenor.schemas.recipe import Recipe
+from tenor.schemas.version import FORMAT_VERSION
+
+
+@dataclass(frozen=True)
+class PartFile:
+    """What a task needs to read one part."""
+
+    number: int
+    part: Part
+    blob: Blob
+    continues: bool  # Its first document began in the part before.
+
+    def table(self, columns: list[str] | None = None) -> pa.Table:
+        return self.blob.table(columns)
+
+    def weight(self) -> int:
+        return self.blob.stored.size
+
+
+@dataclass(frozen=True, repr=False)
+class Folder:
+    """What a step returns in Python. It can be passed wherever a path to it can."""
+
+    location: Location
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, location: Location, kinds: tuple[Kind, ...] = ()) -> Self:
+        if not location.exists():
+            raise InputError(f"{location} does not exist. Check the path, or run the step that writes it.")
+        if not location.is_folder() or not (location / MANIFEST).exists():
+            raise InputError(
+                f"{location} is no finished output of tenor: it has no {MANIFEST}. "
+                "Read raw files with `tenor ingest`; if a step was interrupted here, run it again."
+            )
+        folder = cls(location, read_manifest(location))
+        kind = folder.manifest.kind
+        if kinds and kind not in kinds:
+            advice = f" Name {location}/rest or {location}/held-out." if kind == "split" else ""
+            raise InputError(
+                f"{location} is the output of `tenor {folder.manifest.provenance.step}`, "
+                f"where {' or '.join(map(repr, kinds))} is the kind of folder needed.{advice}"
+            )
+        return folder
+
+    def __fspath__(self) -> str:
+        return str(self.location)
+
+    def __str__(self) -> str:
+        return str(self.location)
+
+    def __repr__(self) -> str:
+        return f"<tenor {self.manifest.kind} at {self.location}: {self.counts}>"
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.manifest.counts
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.manifest.recipe
+
+    @property
+    def rows(self) -> int:
+        return sum(part.rows for part in self.manifest.parts)
+
+    @property
+    def parts(self) -> list[PartFile]:
+        parts = self.manifest.parts
+        return [
+            PartFile(number, part, self.blob(part.name), part.continues(previous))
+            for number, (part, previous) in enumerate(zip(parts, [None, *parts], strict=False))
+        ]
+
+    @property
+    def models(self) -> dict[str, Blob]:
+        """The files that the recipe refers to."""
+        return {name: self.blob(name) for name in self.recipe.models}
+
+    def blob(self, name: str) -> Blob:
+        return Blob(self.location / name, self.manifest.files[name])
+
+    def table(self, columns: list[str] | None = None) -> pa.Table:
+        """All rows, in memory."""
+        if not self.manifest.parts:
+            raise InputError(f"{self} holds no table. Its files are: {', '.join(self.manifest.files)}.")
+        return pa.concat_tables(part.table(columns) for part in self.parts)
+
+    def damaged(self) -> str | None:
+        """The first file that is missing, or not of the size that it was written with."""
+        files = self.manifest.files
+        infos = self.location.filesystem.get_file_info([(self.location / name).path for name in files])
+        return next(
+            (name for name, info in zip(files, infos, strict=True) if info.size != files[name].size), None
+        )
+
+
+def read_manifest(folder: Location) -> Manifest:
+    try:
+        fields = json.loads((folder / MANIFEST).read())
+        if fields["format"] > FORMAT_VERSION:
+            raise InputError(f"{folder} has format {fields['format']}, from a newer tenor. Upgrade tenor.")
+        return Manifest.model_validate(fields)
+    except (ValueError, KeyError, TypeError):
+        raise InputError(
+            f"{folder / MANIFEST} is damaged, or not tenor's. "
+            "If tenor wrote this folder, delete it and run the step that made it again."
+        ) from None

@@ -1,0 +1,118 @@
+"""Putting a result in place, so that a whole one can always be recovered.
+
+A run builds in `OUT/_build/`. It then writes a plan there, which commits it: from that moment on,
+whichever run finds the plan carries it out. The old manifest goes first and the new one comes last,
+with all old files gone before any new one arrives.
+"""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from tenor.jobs.runtime.folder import read_manifest
+from tenor.jobs.runtime.storage import Blob, Location
+from tenor.schemas.errors import InputError
+from tenor.schemas.manifest import MANIFEST
+from tenor.schemas.recipe import Record
+
+BUILD = "_build"
+LOCK = "_lock"
+PLAN = "plan.json"
+
+
+class Plan(Record):
+    old: list[str]  # Names in the output folder.
+    new: dict[str, str]  # For each new name, the scratch file that becomes it, relative to the output folder.
+
+
+def check_replaceable(out: Location) -> None:
+    """Refuse an output folder that holds anything, unless tenor wrote it."""
+    if out.exists() and not out.is_folder():
+        raise InputError(f"--out {out} is a file. Name a new or empty folder.")
+    if (out / MANIFEST).exists() or interrupted(out):
+        return
+    if any(info.base_name not in (BUILD, LOCK) for info in out.list()):
+        raise InputError(f"--out {out} holds files that tenor did not write. Name a new or empty folder.")
+
+
+@contextmanager
+def claim(out: Location) -> Iterator[None]:
+    """Hold `out` for one run. If the run made the folder and publishes nothing, the folder goes again."""
+    made = not out.exists()
+    try:
+        out.make_folder()
+    except OSError as error:
+        raise InputError(f"Cannot make --out {out}: {error}. Name a folder that you can write to.") from None
+    try:
+        with _lock(out):
+            yield
+    finally:
+        if made and not out.list():
+            out.delete()
+
+
+@contextmanager
+def _lock(out: Location) -> Iterator[None]:
+    if out.scheme:
+        yield
+        return
+    path = (out / LOCK).path
+    with open(path, "w") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            # A run that ended just now has removed the file that was opened here.
+            held = os.path.samestat(os.fstat(file.fileno()), os.stat(path))
+        except (BlockingIOError, FileNotFoundError):
+            held = False
+        if not held:
+            raise InputError(f"Another run is writing {out}. Wait for it, or name another --out.")
+        try:
+            yield
+        finally:
+            os.unlink(path)
+
+
+def publish(out: Location, files: dict[str, Blob]) -> None:
+    """Replace the result in `out` by `files`. What a user has put beside it stays."""
+    old = [MANIFEST, *read_manifest(out).files] if (out / MANIFEST).exists() else []
+    for name in files.keys() - set(old):
+        if (out / name).exists():
+            raise InputError(f"{out / name} is in the way, and tenor did not write it. Move it elsewhere.")
+    new = {name: blob.location.path.removeprefix(f"{out.path}/") for name, blob in files.items()}
+    with (out / BUILD / PLAN).replacing() as file:
+        file.write(Plan(old=old, new=new).model_dump_json().encode())
+    finish_publishing(out)
+
+
+def interrupted(out: Location) -> bool:
+    return (out / BUILD / PLAN).exists()
+
+
+def finish_publishing(out: Location) -> None:
+    """Carry out the plan in `out`. It can be stopped anywhere and called again."""
+    plan = Plan.model_validate_json((out / BUILD / PLAN).read())
+    waiting = {name: out / source for name, source in plan.new.items() if (out / source).exists()}
+    for name in sorted(plan.old, key=_manifests_last, reverse=True):
+        if name in waiting or name not in plan.new:
+            (out / name).delete()
+    for folder in sorted({(out / name).parent for name in plan.old} - {out}, key=str, reverse=True):
+        if not folder.list():
+            folder.delete()
+    for folder in {(out / name).parent for name in waiting}:
+        folder.make_folder()
+    for name in sorted(waiting, key=_manifests_last):
+        waiting[name].move(out / name)
+    (out / BUILD / PLAN).delete()
+    discard_build(out)
+
+
+def discard_build(out: Location) -> None:
+    # Tasks of a failed job can still be writing; whatever they leave, the next run clears.
+    for _ in range(3):
+        with suppress(OSError):
+            (out / BUILD).delete()
+
+
+def _manifests_last(name: str) -> tuple[bool, bool]:
+    return name.endswith(MANIFEST), name == MANIFEST

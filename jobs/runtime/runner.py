@@ -1,0 +1,186 @@
+"""The step runner: check, skip or build, publish."""
+
+import hashlib
+import json
+import logging
+import time
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from importlib.metadata import version
+from typing import Any, cast
+
+from tenor.jobs.runtime import publish
+from tenor.jobs.runtime.build import Build, Outcome
+from tenor.jobs.runtime.folder import Folder
+from tenor.jobs.runtime.raw_files import RawFile, find_files
+from tenor.jobs.runtime.session import spark_settings
+from tenor.jobs.runtime.storage import Blob, Location, redact
+from tenor.schemas.errors import InputError
+from tenor.schemas.manifest import MANIFEST, Manifest, Provenance
+from tenor.schemas.steps.base import Options, Reads, StepOptions
+
+log = logging.getLogger("tenor")
+
+LIBRARIES = ("numba", "numpy", "pyarrow", "pyspark", "sacremoses", "textblob", "textblob-fr")
+
+Opened = Folder | list[Folder] | list[RawFile] | None
+
+
+def execute(options: Options) -> Any:
+    """Run any command. A step returns its output folder."""
+    return run_step(options) if isinstance(options, StepOptions) else _function(options)(options)
+
+
+def run_step(options: StepOptions) -> Folder:
+    out = Location.parse(options.out)
+    inputs = _open_inputs(options, out)
+    provenance = _provenance(options, inputs)
+    with publish.claim(out):
+        if publish.interrupted(out):
+            publish.finish_publishing(out)
+        if reason := _reason_to_run(out, provenance, options.force):
+            log.info("%s: writing %s (%s)", options.command, out, reason)
+            _build(options, inputs, provenance, out)
+        folder = Folder.open(out)
+    if not reason:
+        log.info("%s: %s is up to date", options.command, out)
+        return folder
+    for note in folder.manifest.notes:
+        log.warning("%s: %s", options.command, note)
+    counts = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in folder.counts.items())
+    log.info("%s: done in %.1f s: %s", options.command, folder.manifest.seconds, counts)
+    return folder
+
+
+def reason_to_run(options: StepOptions) -> str | None:
+    """Why the step would run now, or None where it is up to date. Writes nothing."""
+    out = Location.parse(options.out)
+    return _reason_to_run(out, _provenance(options, _open_inputs(options, out)), options.force)
+
+
+def open_input(paths: str | tuple[str, ...] | None, reads: Reads) -> Opened:
+    if paths is None:
+        return None
+    if isinstance(paths, tuple):
+        return [cast(Folder, open_input(path, reads)) for path in paths]
+    if not reads.kinds:
+        return find_files(paths)
+    folder = Folder.open(Location.parse(paths), reads.kinds)
+    if name := folder.damaged():
+        raise InputError(f"{folder.location / name} is missing or damaged. Run the step that made it again.")
+    return folder
+
+
+def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenance, out: Location) -> None:
+    started = time.monotonic()
+    publish.discard_build(out)
+    build = Build(spark_settings(options), out / publish.BUILD)
+    build.scratch.make_folder()
+    try:
+        outcome = _function(options)(options, build, **inputs)
+        now = _provenance(options, _open_inputs(options, out))
+        for name in provenance.inputs:
+            if now.inputs[name] != provenance.inputs[name]:
+                raise InputError(
+                    f"{provenance.options[name]} changed while {options.command} read it, "
+                    "so nothing was published. Run again once it is complete."
+                )
+        publish.publish(out, _with_manifests(outcome, build, provenance, time.monotonic() - started))
+    finally:
+        if not publish.interrupted(out):
+            publish.discard_build(out)
+
+
+def _function(options: Options) -> Callable[..., Any]:
+    module, name = options.function.split(":")
+    return cast(Callable[..., Any], getattr(import_module(f"tenor.jobs.{module}"), name))
+
+
+def _open_inputs(options: StepOptions, out: Location) -> dict[str, Opened]:
+    inputs = {name: open_input(getattr(options, name), reads) for name, reads in options.inputs().items()}
+    for opened in inputs.values():
+        for each in _each(opened):
+            if out.holds(each.location) or each.location.holds(out):
+                raise InputError(
+                    f"--out {out} overlaps the input {each.location}, and a step never changes its input. "
+                    "Name a separate folder."
+                )
+    for name, reads in options.inputs().items():
+        path = getattr(options, name)
+        if path and not reads.kinds and Location.parse(path).holds(out):
+            raise InputError(
+                f"--out {out} lies inside the input {redact(path)}, so the next run would read it. "
+                "Name a separate folder."
+            )
+    publish.check_replaceable(out)
+    return inputs
+
+
+def _each(opened: Opened) -> Iterator[Folder | RawFile]:
+    yield from [opened] if isinstance(opened, Folder) else opened or []
+
+
+def _provenance(options: StepOptions, inputs: dict[str, Opened]) -> Provenance:
+    values = options.model_dump(mode="json", exclude=set(StepOptions.model_fields))
+    for name in inputs:
+        paths = values[name]
+        values[name] = (
+            [_absolute(path) for path in paths] if isinstance(paths, list) else paths and _absolute(paths)
+        )
+    fingerprints = {name: _fingerprint(opened) for name, opened in inputs.items() if opened}
+    return Provenance(step=options.command, options=values, inputs=fingerprints)
+
+
+def _absolute(path: str) -> str:
+    return str(Location.parse(path))
+
+
+def _fingerprint(opened: Opened) -> str:
+    """Size and time for raw files; for tenor's own folders their content, whenever it was written."""
+    facts = [
+        each.manifest.model_dump(include={"recipe", "traits", "files"})
+        if isinstance(each, Folder)
+        else (each.name, each.size, each.modified)
+        for each in _each(opened)
+    ]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+
+def _reason_to_run(out: Location, wanted: Provenance, force: bool) -> str | None:
+    if not (out / MANIFEST).exists():
+        return "no result yet"
+    folder = Folder.open(out)
+    held = folder.manifest.provenance
+    changed = [name for name in wanted.options if wanted.options[name] != held.options.get(name)]
+    changed += [name for name in wanted.inputs if wanted.inputs[name] != held.inputs.get(name)]
+    if held.step != wanted.step:
+        return f"it holds the output of {held.step}"
+    if changed:
+        return f"{', '.join(dict.fromkeys(changed))} changed"
+    if held.tenor != wanted.tenor:
+        return f"tenor {held.tenor} wrote it"
+    if name := folder.damaged():
+        return f"{name} is missing or damaged"
+    return "--force" if force else None
+
+
+def _with_manifests(
+    outcome: Outcome, build: Build, provenance: Provenance, seconds: float
+) -> dict[str, Blob]:
+    files = build.adopt(outcome.files)
+    for folder, child in outcome.children.items():
+        inner = _with_manifests(child, build, provenance, seconds)
+        files |= {f"{folder}/{name}": blob for name, blob in inner.items()}
+    manifest = Manifest(
+        kind=outcome.kind,
+        provenance=provenance,
+        recipe=outcome.recipe,
+        counts=outcome.counts,
+        notes=outcome.notes,
+        seconds=round(seconds, 2),
+        libraries={name: version(name) for name in LIBRARIES},
+        traits=outcome.traits,
+        parts=outcome.parts,
+        files={name: blob.stored for name, blob in files.items()},
+    )
+    return files | {MANIFEST: build.save([manifest.model_dump_json(indent=1).encode()])}

@@ -1,0 +1,137 @@
+"""One way to read and write, for local paths and any URI that pyarrow knows."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import BinaryIO, Self, cast
+from uuid import uuid4
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import fs
+
+from tenor.schemas.errors import InputError
+from tenor.schemas.manifest import StoredFile
+
+BLOCK_BYTES = 4 << 20
+
+
+def redact(uri: str) -> str:
+    """A URI without the credentials and query that it may carry."""
+    return re.sub(r"://(?:[^/]*:.*@)?(.*?)(?:\?\w+=.*)?$", r"://\1", uri)
+
+
+@dataclass(frozen=True)
+class Location:
+    """A file or folder. It pickles, so tasks open it themselves."""
+
+    scheme: str  # Such as "s3://"; empty for a local path.
+    path: str
+    filesystem: fs.FileSystem = field(compare=False, repr=False)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        text = text.removeprefix("file://")
+        if not (scheme := re.match(r"[a-z][a-z0-9+.-]*://", text)):
+            return cls("", os.path.abspath(os.path.expanduser(text)), fs.LocalFileSystem())
+        try:
+            filesystem, path = fs.FileSystem.from_uri(text)
+        except (pa.ArrowException, OSError, ImportError, ValueError) as error:
+            reason = str(error).replace(text, redact(text))
+            raise InputError(f"Cannot reach {redact(text)}: {reason}") from None
+        return cls(scheme[0], path.rstrip("/"), filesystem)
+
+    def __str__(self) -> str:
+        return self.scheme + self.path
+
+    def __truediv__(self, name: str) -> Self:
+        return replace(self, path=f"{self.path.rstrip('/')}/{name}")
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def parent(self) -> Self:
+        return replace(self, path=self.path.rpartition("/")[0] or "/")
+
+    def holds(self, other: "Location") -> bool:
+        """Whether `other` is this location or lies inside it, symbolic links followed."""
+        outer, inner = (str(each) if each.scheme else os.path.realpath(each.path) for each in (self, other))
+        return f"{inner}/".startswith(f"{outer.rstrip('/')}/")
+
+    def info(self) -> fs.FileInfo:
+        return self.filesystem.get_file_info(self.path)
+
+    def exists(self) -> bool:
+        return bool(self.info().type != fs.FileType.NotFound)
+
+    def is_folder(self) -> bool:
+        return bool(self.info().type == fs.FileType.Directory)
+
+    def list(self, recursive: bool = False) -> list[fs.FileInfo]:
+        selector = fs.FileSelector(self.path, allow_not_found=True, recursive=recursive)
+        return list(self.filesystem.get_file_info(selector))
+
+    def open(self) -> pa.NativeFile:
+        return self.filesystem.open_input_file(self.path)
+
+    def create(self) -> BinaryIO:
+        return cast(BinaryIO, self.filesystem.open_output_stream(self.path, compression=None))
+
+    def blocks(self) -> Iterator[bytes]:
+        with self.open() as file:
+            yield from iter(lambda: file.read(BLOCK_BYTES), b"")
+
+    def read(self) -> bytes:
+        with self.open() as file:
+            return bytes(file.read())
+
+    @contextmanager
+    def replacing(self) -> Iterator[BinaryIO]:
+        """Write this file so that it appears whole or not at all."""
+        unfinished = replace(self, path=f"{self.path}.{uuid4().hex}.tmp")
+        try:
+            with unfinished.create() as file:
+                yield file
+            unfinished.move(self)
+        finally:
+            unfinished.delete()
+
+    def make_folder(self) -> None:
+        self.filesystem.create_dir(self.path)
+
+    def move(self, target: "Location") -> None:
+        self.filesystem.move(self.path, target.path)
+
+    def delete(self) -> None:
+        with suppress(FileNotFoundError):
+            (self.filesystem.delete_dir if self.is_folder() else self.filesystem.delete_file)(self.path)
+
+
+@dataclass(frozen=True)
+class Blob:
+    """A file that tenor wrote. Reading it checks its digest."""
+
+    location: Location
+    stored: StoredFile
+
+    def blocks(self) -> Iterator[bytes]:
+        digest = hashlib.sha256()
+        for block in self.location.blocks():
+            digest.update(block)
+            yield block
+        if digest.hexdigest() != self.stored.sha256:
+            raise InputError(
+                f"{self.location} is damaged or has changed since tenor wrote it. "
+                "Run the step that made it again, with --force."
+            )
+
+    def read(self) -> bytes:
+        return b"".join(self.blocks())
+
+    def table(self, columns: list[str] | None = None) -> pa.Table:
+        return pq.ParquetFile(pa.BufferReader(self.read())).read(columns, use_threads=False).combine_chunks()

@@ -1,0 +1,130 @@
+"""The two shapes of work that steps give to Spark: a map, and a shuffle of Arrow tables.
+
+Tasks read and write storage themselves, so text crosses the JVM only where it must be shuffled.
+"""
+
+import gc
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from tenor.jobs.runtime.session import spark_context, submitted
+from tenor.schemas.errors import InputError
+from tenor.udfs.arrays import groups, hashes
+
+if TYPE_CHECKING:
+    from pyspark import RDD
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+P = ParamSpec("P")
+
+# Items smaller than this share a task.
+TASK_BYTES = 4 << 20
+# Every task sends a piece to every bucket, so the pieces grow as the product of the two.
+MOST_BUCKETS = 2048
+
+
+@dataclass(frozen=True)
+class Tasks:
+    settings: dict[str, str]
+
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        size: Callable[[Item], int] | None = None,
+    ) -> list[Result]:
+        """`function` of each item, in order. Given their sizes in bytes, small items share a task."""
+        batches = pack(items, size)
+
+        def run(batch: list[Item]) -> list[Result]:
+            return [function(item) for item in batch]
+
+        if self._in_place(batches):
+            return run(list(items))
+        return _collect(self._parallelize(batches).flatMap(_task(run)))
+
+    def shuffle(
+        self,
+        rows_of: Callable[[Item], pa.Table],
+        items: Sequence[Item],
+        key: str,
+        gather: Callable[[pa.Table], pa.Table],
+        deliver: Callable[[int, pa.Table], Result],
+        size: Callable[[Item], int] | None = None,
+    ) -> dict[int, Result]:
+        """Bring together the rows with the same `key`, and send what comes of them on to numbered parts.
+
+        `gather` gets all rows of some keys, in any order, and returns rows with a `part` column.
+        `deliver` gets a part's number and all of its rows, in any order.
+        """
+        batches = pack(items, size)
+        buckets = min(len(batches), MOST_BUCKETS)
+
+        def scatter(batch: list[Item]) -> Iterator[tuple[int, pa.Table]]:
+            rows = pa.concat_tables(rows_of(item) for item in batch)
+            return groups(rows, hashes(rows[key]) % np.uint64(buckets))
+
+        def route(bucket: tuple[int, Iterable[pa.Table]]) -> Iterator[tuple[int, pa.Table]]:
+            rows = gather(pa.concat_tables(bucket[1]))
+            return groups(rows.drop_columns("part"), rows["part"].to_numpy())
+
+        def finish(part: tuple[int, Iterable[pa.Table]]) -> list[tuple[int, Result]]:
+            return [(part[0], deliver(part[0], pa.concat_tables(part[1])))]
+
+        if self._in_place(batches):
+            routed = (piece for bucket, rows in scatter(list(items)) for piece in route((bucket, [rows])))
+            return {part: deliver(part, rows) for part, rows in routed}
+        scattered = self._parallelize(batches).flatMap(_task(scatter)).groupByKey(buckets, int)
+        gathered = scattered.flatMap(_task(route)).groupByKey(buckets, int)
+        return dict(sorted(_collect(gathered.flatMap(_task(finish))), key=lambda result: result[0]))
+
+    def _in_place(self, batches: Sequence[object]) -> bool:
+        """A single task has nothing to gain from a JVM's start, unless the user asked for a certain Spark."""
+        return not batches or (len(batches) == 1 and not self.settings and not submitted())
+
+    def _parallelize(self, batches: list[list[Item]]) -> "RDD[list[Item]]":
+        return spark_context(self.settings).parallelize(batches, len(batches))
+
+
+def pack(items: Sequence[Item], size: Callable[[Item], int] | None) -> list[list[Item]]:
+    batches: list[list[Item]] = []
+    room = 0
+    for item in items:
+        needed = size(item) if size else TASK_BYTES
+        if needed > room or not batches:
+            batches.append([])
+            room = TASK_BYTES
+        batches[-1].append(item)
+        room -= needed
+    return batches
+
+
+def _task(function: Callable[P, Iterable[Result]]) -> Callable[P, list[Result]]:
+    def run(*args: P.args, **kwargs: P.kwargs) -> list[Result]:
+        pa.set_cpu_count(1)
+        try:
+            return list(function(*args, **kwargs))
+        except InputError as error:
+            # All that reaches the driver is the text of a Java trace, so the message travels inside it.
+            raise RuntimeError(f"tenor-input-error:{str(error).encode(errors='replace').hex()};") from None
+        finally:
+            # A worker collects garbage after each task; that need not walk numba's objects again.
+            gc.collect()
+            gc.freeze()
+
+    return run
+
+
+def _collect(results: "RDD[Any]") -> list[Any]:
+    try:
+        return results.collect()
+    except Exception as error:
+        if message := re.search(r"tenor-input-error:([0-9a-f]+);", str(error)):
+            raise InputError(bytes.fromhex(message[1]).decode()) from None
+        raise
