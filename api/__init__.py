@@ -1,0 +1,66 @@
+"""Topic- and sentiment-aware corpus preparation for Moses, on Spark.
+
+Each command is a function with the same options. A step returns its output folder:
+
+    corpus = tenor.ingest("train.en", "train.fr", src="en", tgt="fr", out="work/corpus")
+    tenor.export(tenor.annotate(corpus, out="work/annotated"), out="work/moses")
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from tenor.calls import python_call
+from tenor.schemas.errors import InputError
+from tenor.schemas.steps import prepare, tools
+from tenor.schemas.version import VERSION
+
+if TYPE_CHECKING:
+    from tenor.jobs.runtime.folder import Folder
+
+__version__ = VERSION
+__all__ = [
+    "InputError",
+    "annotate",
+    "clean",
+    "concat",
+    "export",
+    "ingest",
+    "init",
+    "load",
+    "pipe",
+    "run",
+    "show",
+    "split",
+]
+
+ingest: Callable[..., "Folder"] = python_call(prepare.Ingest)
+concat: Callable[..., "Folder"] = python_call(prepare.Concat)
+split: Callable[..., "Folder"] = python_call(prepare.Split)
+annotate: Callable[..., "Folder"] = python_call(prepare.Annotate)
+clean: Callable[..., "Folder"] = python_call(prepare.Clean)
+export: Callable[..., "Folder"] = python_call(prepare.Export)
+run: Callable[..., "list[Folder] | str"] = python_call(tools.Run)
+init: Callable[..., str] = python_call(tools.Init)
+show: Callable[..., str] = python_call(tools.Show)
+
+
+def load(path: str | os.PathLike[str]) -> "Folder":
+    """Open a folder that a step wrote."""
+    from tenor.jobs.runtime.folder import Folder
+    from tenor.jobs.runtime.storage import Location
+
+    return Folder.open(Location.parse(os.fspath(path)))
+
+
+def pipe(lines: str | Iterable[str], **options: object) -> str | list[str]:
+    """What `tenor pipe` makes of one line, or of each of many. It takes the same options."""
+    from tenor.jobs.tools.pipe import converter
+
+    convert = converter(tools.Pipe.parse(options))
+    if isinstance(lines, str):
+        return convert([lines])[0]
+    remaining: Iterator[str] = iter(lines)
+    batches = iter(lambda: list(islice(remaining, 20_000)), [])
+    return [line for batch in batches for line in convert(batch)]

@@ -1,0 +1,5 @@
+import sys
+
+from tenor.jobs.cli.main import main
+
+sys.exit(main())

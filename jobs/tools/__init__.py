@@ -1,0 +1,1 @@
+"""Commands that print or run, and write no folder of their own."""

@@ -1,0 +1,71 @@
+"""An output folder, in a few lines."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+
+from tenor.jobs.runtime.folder import Folder
+from tenor.jobs.runtime.storage import Location
+from tenor.schemas.recipe import SideRecipe
+from tenor.schemas.steps.tools import Show
+from tenor.udfs.formats.lines import read_lines
+from tenor.udfs.formats.streams import decompressed
+from tenor.udfs.text.escaping import printable
+
+
+def show(options: Show) -> str:
+    folder = Folder.open(Location.parse(options.folder))
+    body = {"corpus": _corpus, "export": _export, "split": _split}[folder.manifest.kind]
+    # A corpus' control characters must not reach the terminal.
+    return "".join(
+        f"{printable(line).rstrip()}\n" for line in (*_summary(folder), *body(folder, options.rows))
+    )
+
+
+def _summary(folder: Folder) -> Iterator[str]:
+    manifest, layout = folder.manifest, folder.recipe.layout
+    yield f"{folder}: {manifest.kind}, {folder.recipe.languages}, by {manifest.provenance.step} in {manifest.seconds} s"
+    for name, count in folder.counts.items():
+        yield f"  {name.replace('_', ' '):24}{count:>12,}"
+    for side, recipe in folder.recipe.sides.items():
+        factors = layout.factors[side] if layout else recipe.factors
+        yield f"  {recipe.lang}: {', '.join(factors)}{_settings(recipe)}"
+    yield from (f"  Note: {note}" for note in manifest.notes)
+
+
+def _settings(side: SideRecipe) -> str:
+    settings = ["came tokenised"] * side.tokenized + ["tags from a tagger"] * (side.pos == "tagger")
+    if side.sentiment:
+        settings += [f"{side.sentiment.levels} levels", f"{side.sentiment.negation} negation"]
+        settings += ["own lexicon"] * bool(side.sentiment.lexicon)
+    return f" ({'; '.join(settings)})" if settings else ""
+
+
+def _corpus(folder: Folder, count: int) -> Iterator[str]:
+    rows = (row for part in folder.parts for row in part.table().slice(0, count).to_pylist())
+    for row in islice(rows, count):
+        yield from ("", f"line {row.pop('line')}, {row.pop('doc')}")
+        for name, value in row.items():
+            if value is not None and not name.endswith(("_text", "_file", "_file_line")):
+                yield f"  {name:24}{value}"
+    for name in [name for name in folder.manifest.files if name.startswith("_rejects/")][:1]:
+        yield from ("", "First rejects")
+        for reject in map(json.loads, _head(folder, name, count)):
+            yield f"  {reject['file']}, line {reject['line']}: {reject['reason']}"
+
+
+def _export(folder: Folder, count: int) -> Iterator[str]:
+    for name, stored in folder.manifest.files.items():
+        if not name.startswith("_"):
+            yield from ("", f"{name} ({stored.size:,} bytes)")
+            yield from (f"  {line}" for line in _head(folder, name, count))
+
+
+def _split(folder: Folder, count: int) -> Iterator[str]:
+    for name in ("rest", "held-out"):
+        yield from ("", *_summary(Folder.open(folder.location / name)))
+
+
+def _head(folder: Folder, name: str, count: int) -> list[str]:
+    with (folder.location / name).open() as file:
+        return [text for _, text, _ in islice(read_lines(decompressed(file)), count)]
