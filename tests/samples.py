@@ -1,0 +1,48 @@
+"""Made-up text, and ways to write and read it."""
+
+import random
+
+import pyarrow as pa
+
+from tenor.udfs.text.words import Words
+
+WORDS = [
+    ("the house", "la maison"),
+    ("and the garden", "et le jardin"),
+    ("with good friends", "avec de bons amis"),
+    ("for our children", "pour nos enfants"),
+    ("that we have seen", "que nous avons vu"),
+    ("terrible weather", "un temps terrible"),
+    ("in Paris", "dans Paris"),
+    ("today", "ce jour"),
+]
+
+
+def parallel_text(count, seed=0):
+    """English and French lines of varied, matching lengths. Each pair ends with its number."""
+    draw = random.Random(seed)
+    pairs = [draw.choices(WORDS, k=1 + int(draw.expovariate(0.25)) % 20) for _ in range(count)]
+    return tuple([f"{' '.join(each[side] for each in words)} {n}." for n, words in enumerate(pairs)] for side in (0, 1))
+
+
+def write_lines(path, lines, encoding="utf-8", end="\n"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes("".join(line + end for line in lines).encode(encoding))
+    return path
+
+
+def read_lines(folder, name):
+    with open(f"{folder}/{name}", encoding="utf-8", newline="\n") as file:
+        return file.read().split("\n")[:-1]
+
+
+def values(folder, name):
+    return folder.table([name])[name].to_pylist()
+
+
+def digests(folder):
+    return {name: file.sha256 for name, file in folder.manifest.files.items()}
+
+
+def words(*sentences):
+    return Words.split(pa.array(sentences, pa.string()))
