@@ -18,9 +18,7 @@ def python_call(definition: type[Options]) -> Callable[..., Any]:
         if len(arguments) > len(positional) == 1 and fields[positional[0]].annotation is not str:
             arguments = (arguments,)
         if len(arguments) > len(positional):
-            raise InputError(
-                f"{definition.command} takes just {', '.join(positional)} by position. Name the rest."
-            )
+            raise InputError(f"{definition.command} takes just {', '.join(positional)} by position. Name the rest.")
         return execute(definition.parse(dict(zip(positional, arguments, strict=False)) | options))
 
     parameter = inspect.Parameter

@@ -88,11 +88,14 @@ def annotate(
     return outcome
 
 
-def _named(options: Annotate) -> tuple[Factor, ...]:
+def _named(options: Annotate) -> list[Factor]:
     """A tagger's output or a lexicon asks for its factor too."""
-    has_tags, has_lexicon = options.src_tags or options.tgt_tags, options.src_lexicon or options.tgt_lexicon
-    implied: tuple[Factor, ...] = ("pos",) * bool(has_tags) + ("sentiment",) * bool(has_lexicon)  # type: ignore[assignment]
-    return (*(options.factors or ()), *implied) or ("sentiment",)
+    factors = list(options.factors or ())
+    if options.src_tags or options.tgt_tags:
+        factors.append("pos")
+    if options.src_lexicon or options.tgt_lexicon or not factors:
+        factors.append("sentiment")
+    return factors
 
 
 def _settings(
@@ -134,9 +137,7 @@ def _following(corpus: Folder, like: Folder, side: Side, has_tags: bool) -> Side
     if has_tags and recipe.pos != "tagger":
         raise InputError(f"{like} has no {recipe.lang} tags from a tagger. Leave out --{side}-tags.")
     if recipe.pos == "tagger" and not has_tags:
-        raise InputError(
-            f"{like} has {recipe.lang} tags from your tagger. Tag this text too, and pass --{side}-tags."
-        )
+        raise InputError(f"{like} has {recipe.lang} tags from your tagger. Tag this text too, and pass --{side}-tags.")
     return recipe
 
 
@@ -168,9 +169,7 @@ def _staged_tags(build: Build, corpus: Folder, files: list[RawFile]) -> Stream:
 
 def _tags_for(tokens: pa.Array, span: Span, recipe: SideRecipe) -> pa.Array:
     try:
-        return given_tags(
-            Words.split(tokens), Words.split(tokeniser(recipe.lang, True)(span.table()["text"]))
-        )
+        return given_tags(Words.split(tokens), Words.split(tokeniser(recipe.lang, True)(span.table()["text"])))
     except TagMismatch as mismatch:
         raise InputError(
             f"{span.where(mismatch.row)}: {mismatch}. Tag this corpus' own export, and keep the tagger from tokenising."

@@ -29,8 +29,7 @@ def clean(options: Clean, build: Build, corpus: Folder, exclude: list[Folder]) -
         faults = cleaning.length_faults(sides, options.min_length, options.max_length, options.ratio)
         if test_sentences:
             shared = [
-                cleaning.shares_sentence(rows[name], whole(blob.table()[0]))
-                for name, blob in test_sentences.items()
+                cleaning.shares_sentence(rows[name], whole(blob.table()[0])) for name, blob in test_sentences.items()
             ]
             faults["in a test set"] = np.any(shared, axis=0)
         if copied:
@@ -42,22 +41,16 @@ def clean(options: Clean, build: Build, corpus: Folder, exclude: list[Folder]) -
         part, verdicts, first_line = item
         reasons = whole(verdicts.table()["reason"])
         written = write_part(build, part.table(), first_line, reasons)
-        written.counts = Counter(
-            f"rejected_{reason}".replace(" ", "_") for reason in reasons.drop_null().to_pylist()
-        )
+        written.counts = Counter(f"rejected_{reason}".replace(" ", "_") for reason in reasons.drop_null().to_pylist())
         return written
 
-    judged = build.map(
-        judge, [(part, copies.get(part.number)) for part in parts], lambda item: item[0].weight()
-    )
+    judged = build.map(judge, [(part, copies.get(part.number)) for part in parts], lambda item: item[0].weight())
     verdicts, kept = zip(*judged, strict=True)
     items = list(zip(parts, verdicts, first_lines(kept), strict=True))
     written = build.map(write, items, lambda item: item[0].weight())
     outcome = corpus_outcome(written, corpus.recipe, corpus.manifest.traits, corpus.models)
     if not outcome.parts:
-        reasons = ", ".join(
-            name[9:].replace("_", " ") for name in outcome.counts if name.startswith("rejected_")
-        )
+        reasons = ", ".join(name[9:].replace("_", " ") for name in outcome.counts if name.startswith("rejected_"))
         raise InputError(f"No pair of {corpus} would be left ({reasons}). Check the limits and --exclude.")
     return outcome
 

@@ -32,9 +32,7 @@ def ingest(
 ) -> Outcome:
     sources, passed_over = corpus_sources(build, options, input, target_input)
     if docs:
-        sources = [each for each in sources if "docs" not in each.request.langs] + companion(
-            build, docs, "docs", "ids"
-        )
+        sources = [each for each in sources if "docs" not in each.request.langs] + companion(build, docs, "docs", "ids")
     if alignments:
         sources += companion(build, alignments, "links", "text")
     streams = {side: Stream(files, side) for side, files in decode(build, sources).items()}
@@ -49,36 +47,20 @@ def ingest(
 
     lines = first_lines(draft.kept for draft in drafts)
     items = [(draft, lines[number], new_names.get(number)) for number, draft in enumerate(drafts)]
-    written = build.map(
-        lambda item: _tokenise(build, options, *item), items, lambda item: item[0].blob.stored.size
-    )
+    written = build.map(lambda item: _tokenise(build, options, *item), items, lambda item: item[0].blob.stored.size)
 
-    recipe = Recipe(
-        sides={
-            side: SideRecipe(lang=lang, tokenized=options.tokenized)
-            for side, lang in options.languages.items()
-        }
-    )
+    sides = {side: SideRecipe(lang=lang, tokenized=options.tokenized) for side, lang in options.languages.items()}
     real_docs = options.comparable or any(stream.all_in_docs for stream in streams.values())
-    outcome = corpus_outcome(
-        written,
-        recipe,
-        Traits(paired=not options.comparable, real_docs=real_docs, links=bool(alignments)),
-        {},
-    )
+    traits = Traits(paired=not options.comparable, real_docs=real_docs, links=bool(alignments))
+    outcome = corpus_outcome(written, Recipe(sides=sides), traits, {})
     for side, lang in options.languages.items():
         if not outcome.counts.get(f"{side}_sentences"):
-            raise InputError(
-                f"{streams[side]} has no usable text in {lang}. Check the file, --src and --tgt."
-            )
+            raise InputError(f"{streams[side]} has no usable text in {lang}. Check the file, --src and --tgt.")
     if not real_docs:
-        notes.append(
-            f"Where the input names no documents, runs of {RUN_LINES} lines stand in. --docs names them."
-        )
+        notes.append(f"Where the input names no documents, runs of {RUN_LINES} lines stand in. --docs names them.")
     if passed_over:
-        notes.append(
-            f"Files passed over, as not named for these languages: {len(passed_over)}, such as {', '.join(passed_over[:5])}."
-        )
+        examples = ", ".join(passed_over[:5])
+        notes.append(f"Files passed over, as not named for these languages: {len(passed_over)}, such as {examples}.")
     outcome.notes = notes
     return outcome
 
@@ -88,28 +70,19 @@ def _require_text(streams: dict[str, Stream], options: Ingest) -> None:
         if side not in streams:
             raise InputError(f"{options.input} has no file in {lang}. Check --src and --tgt.")
         if not streams[side].sizes[-1]:
-            raise InputError(
-                f"{streams[side]} is empty: it has no text in {lang}. Check the file, --src and --tgt."
-            )
+            raise InputError(f"{streams[side]} is empty: it has no text in {lang}. Check the file, --src and --tgt.")
 
 
-def _tokenise(
-    build: Build, options: Ingest, draft: Draft, first_line: int, new_names: Blob | None
-) -> Written:
+def _tokenise(build: Build, options: Ingest, draft: Draft, first_line: int, new_names: Blob | None) -> Written:
     rows = draft.table(new_names)
     tokens = {
-        side: tokeniser(lang, options.tokenized)(rows[f"{side}_text"])
-        for side, lang in options.languages.items()
+        side: tokeniser(lang, options.tokenized)(rows[f"{side}_text"]) for side, lang in options.languages.items()
     }
-    columns = {"line": pa.nulls(len(rows)), "doc": rows["doc"]} | {
-        column(side): each for side, each in tokens.items()
-    }
+    columns = {"line": pa.nulls(len(rows)), "doc": rows["doc"]} | {column(side): each for side, each in tokens.items()}
     columns |= {name: rows[name] for name in rows.column_names if name != "fault"}
     if "links" in columns:
         columns["links"] = tokeniser(options.src, True)(rows["links"])
     written = write_part(build, pa.table(columns), first_line, whole(rows["fault"]))
     for side, each in tokens.items():
-        written.counts[f"{side}_sentences"] = pc.and_(
-            pc.not_equal(each, ""), whole(rows["fault"]).is_null()
-        ).true_count
+        written.counts[f"{side}_sentences"] = pc.and_(pc.not_equal(each, ""), whole(rows["fault"]).is_null()).true_count
     return written

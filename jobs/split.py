@@ -14,9 +14,7 @@ from tenor.udfs.corpus.documents import doc_numbers, doc_starts
 def split(options: Split, build: Build, corpus: Folder) -> Outcome:
     documents, parts = corpus.counts["documents"], corpus.parts
     if options.docs >= documents:
-        raise InputError(
-            f"{corpus} has {documents:,} documents, so --docs {options.docs} leaves none. Ask for fewer."
-        )
+        raise InputError(f"{corpus} has {documents:,} documents, so --docs {options.docs} leaves none. Ask for fewer.")
     chosen = np.random.default_rng(options.seed).choice(documents, options.docs, replace=False)
     docs_before = np.array(first_lines(each.part.docs - each.continues for each in parts))
 

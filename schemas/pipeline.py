@@ -37,9 +37,7 @@ class _Problem(Exception):
 def _compose(data: bytes) -> yaml.Node | None:
     """Nodes keep their lines, and all values stay text: `src: no` is Norwegian, not false."""
     if len(data) > LARGEST_FILE:
-        raise _Problem(
-            None, f"the file has over {LARGEST_FILE:,} bytes, so it is no pipeline. Check the path."
-        )
+        raise _Problem(None, f"the file has over {LARGEST_FILE:,} bytes, so it is no pipeline. Check the path.")
     try:
         depth = 0
         for event in yaml.parse(data, yaml.BaseLoader):
@@ -49,9 +47,7 @@ def _compose(data: bytes) -> yaml.Node | None:
         node: yaml.Node | None = yaml.compose(data, yaml.BaseLoader)
         return node
     except yaml.YAMLError as error:
-        problem = _Problem(
-            None, f"this is not valid YAML: {getattr(error, 'problem', None) or error}. Mend it."
-        )
+        problem = _Problem(None, f"this is not valid YAML: {getattr(error, 'problem', None) or error}. Mend it.")
         problem.line += getattr(getattr(error, "problem_mark", None), "line", 0)
         raise problem from None
 
@@ -74,9 +70,7 @@ def _entries(top: dict[str, yaml.Node], settings: Mapping[str, str]) -> Iterator
         raise _Problem(top[key], unknown("section", key, ("vars", "steps")))
     steps = top.get("steps")
     if not isinstance(steps, yaml.SequenceNode) or not steps.value:
-        raise _Problem(
-            steps, "`steps:` must list commands, each as `- ingest:`. `tenor init` prints examples."
-        )
+        raise _Problem(steps, "`steps:` must list commands, each as `- ingest:`. `tenor init` prints examples.")
     variables: dict[str, str | None] = {}
     for key, node in _mapping(top["vars"], "work").items() if "vars" in top else ():
         variables[key] = settings[key] if key in settings else _text(node, variables)
@@ -92,16 +86,12 @@ def _entries(top: dict[str, yaml.Node], settings: Mapping[str, str]) -> Iterator
         values = {key.replace("-", "_"): _value(each, variables) for key, each in given.items()}
         prefix = command.replace(" ", "-") + "."
         values |= {
-            key.removeprefix(prefix).replace("-", "_"): settings[key]
-            for key in settings
-            if key.startswith(prefix)
+            key.removeprefix(prefix).replace("-", "_"): settings[key] for key in settings if key.startswith(prefix)
         }
         definition = COMMANDS[command]
         inherited = {name: previous[name] for name in definition.positional if name in previous}
         try:
-            options = definition.parse(
-                inherited | {key: value for key, value in values.items() if value is not None}
-            )
+            options = definition.parse(inherited | {key: value for key, value in values.items() if value is not None})
         except InputError as error:
             raise _Problem(node, str(error)) from None
         line = node.start_mark.line + 1
@@ -148,9 +138,7 @@ def _text(node: yaml.Node, variables: Mapping[str, str | None]) -> str | None:
         if name not in variables:
             raise _Problem(node, f"{unknown('variable', name, variables)} Write a plain $ as $$.")
         if variables[name] is None:
-            raise _Problem(
-                node, f"${name} has no value. Give it one under `vars:`, or with --set {name}=VALUE."
-            )
+            raise _Problem(node, f"${name} has no value. Give it one under `vars:`, or with --set {name}=VALUE.")
     if len(text := template.safe_substitute(variables)) > 1 << 16:
         raise _Problem(node, "this value grows past 65,536 characters. Check its variables.")
     return text

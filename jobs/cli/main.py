@@ -36,9 +36,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _set_up_process() -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(
-        logging.Formatter("%(message)s" if sys.stderr.isatty() else "%(asctime)s %(message)s")
-    )
+    handler.setFormatter(logging.Formatter("%(message)s" if sys.stderr.isatty() else "%(asctime)s %(message)s"))
     log = logging.getLogger("tenor")
     log.handlers, log.propagate = [handler], False
     log.setLevel(logging.INFO)

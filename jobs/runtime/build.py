@@ -38,9 +38,7 @@ class Build(Tasks):
             columns = {"word": sums["word"]} | {name: sums[f"{name}_sum"] for name in names}
             return pa.table(columns | {"part": np.zeros(len(sums), int)})
 
-        counted = self.shuffle(
-            counts_of, parts, "word", total, lambda _, rows: self.save_table(rows), PartFile.weight
-        )
+        counted = self.shuffle(counts_of, parts, "word", total, lambda _, rows: self.save_table(rows), PartFile.weight)
         counts = counted[0].table() if counted else counts_of(parts[0])
         return counts.sort_by([("count", "descending"), ("word", "ascending")]).combine_chunks()
 

@@ -44,9 +44,7 @@ def write_part(build: Build, rows: pa.Table, first_line: int, reasons: pa.Array 
         rows = rows.filter(pc.invert(rejected))
     if len(rows):
         docs = rows["doc"]
-        written.blob = build.save_table(
-            with_columns(rows, line=np.arange(first_line, first_line + len(rows)))
-        )
+        written.blob = build.save_table(with_columns(rows, line=np.arange(first_line, first_line + len(rows))))
         written.part = Part(
             name="",
             first_line=first_line,
@@ -58,9 +56,7 @@ def write_part(build: Build, rows: pa.Table, first_line: int, reasons: pa.Array 
     return written
 
 
-def corpus_outcome(
-    written: list[Written], recipe: Recipe, traits: Traits, models: dict[str, Blob]
-) -> Outcome:
+def corpus_outcome(written: list[Written], recipe: Recipe, traits: Traits, models: dict[str, Blob]) -> Outcome:
     parts: list[Part] = []
     files = {name: models[name] for name in recipe.models}
     documents = 0

@@ -102,9 +102,7 @@ class Folder:
         """The first file that is missing, or not of the size that it was written with."""
         files = self.manifest.files
         infos = self.location.filesystem.get_file_info([(self.location / name).path for name in files])
-        return next(
-            (name for name, info in zip(files, infos, strict=True) if info.size != files[name].size), None
-        )
+        return next((name for name, info in zip(files, infos, strict=True) if info.size != files[name].size), None)
 
 
 def read_manifest(folder: Location) -> Manifest:

@@ -1,11 +1,16 @@
 """Following a stored recipe."""
 
+from dataclasses import dataclass
 from functools import lru_cache
+
+import pyarrow as pa
 
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.storage import Blob
+from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
-from tenor.schemas.recipe import Side, SideRecipe
+from tenor.schemas.recipe import Factor, Side, SideRecipe
+from tenor.udfs.arrays import whole
 from tenor.udfs.text.factors import Annotator
 
 
@@ -17,6 +22,31 @@ def annotator(side: SideRecipe, models: dict[str, Blob]) -> Annotator:
 @lru_cache(4)
 def _annotator(side: SideRecipe, models: tuple[tuple[str, Blob], ...]) -> Annotator:
     return Annotator(side, lambda name: dict(models)[name].table())
+
+
+@dataclass(frozen=True)
+class ExportedSide:
+    """Some factors of a corpus' side, as a recipe wants them."""
+
+    side: Side
+    held: SideRecipe  # What the corpus has.
+    wanted: SideRecipe
+    factors: tuple[Factor, ...]
+    models: dict[str, Blob]
+
+    @property
+    def columns(self) -> list[str]:
+        return [column(self.side, factor) for factor in self._reusable()]
+
+    def values(self, rows: pa.Table) -> dict[Factor, pa.Array]:
+        """The corpus' own factors where they follow the recipe, and the others made now."""
+        values = {factor: whole(rows[column(self.side, factor)]) for factor in self._reusable()}
+        values |= annotator(self.wanted, self.models)(values["word"], set(self.factors) - set(values))
+        return {factor: values[factor] for factor in self.factors}
+
+    def _reusable(self) -> list[Factor]:
+        same = (factor for factor in self.held.factors if self.held.setting(factor) == self.wanted.setting(factor))
+        return [factor for factor in same if factor in ("word", *self.factors)]
 
 
 def followed_side(corpus: Folder, like: Folder, side: Side) -> SideRecipe:

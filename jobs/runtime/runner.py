@@ -124,9 +124,7 @@ def _provenance(options: StepOptions, inputs: dict[str, Opened]) -> Provenance:
     values = options.model_dump(mode="json", exclude=set(StepOptions.model_fields))
     for name in inputs:
         paths = values[name]
-        values[name] = (
-            [_absolute(path) for path in paths] if isinstance(paths, list) else paths and _absolute(paths)
-        )
+        values[name] = [_absolute(path) for path in paths] if isinstance(paths, list) else paths and _absolute(paths)
     fingerprints = {name: _fingerprint(opened) for name, opened in inputs.items() if opened}
     return Provenance(step=options.command, options=values, inputs=fingerprints)
 
@@ -164,9 +162,7 @@ def _reason_to_run(out: Location, wanted: Provenance, force: bool) -> str | None
     return "--force" if force else None
 
 
-def _with_manifests(
-    outcome: Outcome, build: Build, provenance: Provenance, seconds: float
-) -> dict[str, Blob]:
+def _with_manifests(outcome: Outcome, build: Build, provenance: Provenance, seconds: float) -> dict[str, Blob]:
     files = build.adopt(outcome.files)
     for folder, child in outcome.children.items():
         inner = _with_manifests(child, build, provenance, seconds)

@@ -41,15 +41,13 @@ def spark_context(settings: dict[str, str]) -> "SparkContext":
         context = SparkContext(conf=SparkConf().setAll(list((defaults | settings).items())))
     except Exception as error:
         cause = re.search(r"(?:Exception|Error): (.*)", str(error))
-        raise InputError(
-            f"Spark did not start: {cause[1] if cause else error}. Check --master and --conf."
-        ) from None
+        raise InputError(f"Spark did not start: {cause[1] if cause else error}. Check --master and --conf.") from None
     _started = context, settings
     return context
 
 
 def _prepare_launch(master: str) -> dict[str, str]:
-    _find_java()
+    find_java()
     logging = package_file("tenor.conf", "log4j2.properties").as_uri()
     defaults = _properties("spark.properties") | {
         "spark.master": master,
@@ -67,7 +65,7 @@ def _properties(name: str) -> dict[str, str]:
     return dict(line.split("=", 1) for line in conf_lines(name))
 
 
-def _find_java() -> None:
+def find_java() -> None:
     """Spark's own message for a missing or old Java names neither."""
     # conda and build.sh put Java here, and cron activates no environment.
     if (bundled := Path(sys.prefix, "lib/jvm")).is_dir():
@@ -76,9 +74,7 @@ def _find_java() -> None:
     java = shutil.which("java", path=home and f"{home}/bin")
     advice = f"Install Java {OLDEST_JAVA} or newer (on Debian: apt install default-jre-headless), or set JAVA_HOME."
     if not java:
-        raise InputError(
-            f"Spark needs Java, and there is none {f'in {home}' if home else 'on PATH'}. {advice}"
-        )
+        raise InputError(f"Spark needs Java, and there is none {f'in {home}' if home else 'on PATH'}. {advice}")
     release = Path(java).resolve().parents[1] / "release"
     version = release.exists() and re.search(r'JAVA_VERSION="(?:1\.)?(\d+)', release.read_text())
     if version and int(version[1]) < OLDEST_JAVA:

@@ -20,9 +20,7 @@ def match_documents(build: Build, src: Stream, tgt: Stream) -> list[Draft]:
     items = [
         (stream is tgt, start + src.rows * (stream is tgt), stream.span(start, end), size_after - size)
         for stream in (src, tgt)
-        for (start, size), (end, size_after) in pairwise(
-            zip(stream.edges.tolist(), stream.sizes.tolist(), strict=True)
-        )
+        for (start, size), (end, size_after) in pairwise(zip(stream.edges.tolist(), stream.sizes.tolist(), strict=True))
     ]
     rows_a_part = max(int(PART_BYTES * src.rows / (src.sizes[-1] + tgt.sizes[-1])), 1)
 

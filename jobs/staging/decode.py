@@ -106,13 +106,11 @@ def _read_range(build: Build, number: int, source: Source, piece: _Range) -> Ite
         yield from ((number, chunk) for chunk in _save(build, source, reader, stream, piece.first_line))
 
 
-def _save(
-    build: Build, source: Source, reader: Reader, stream: IO[bytes], first_line: int
-) -> Iterator[Chunk]:
+def _save(build: Build, source: Source, reader: Reader, stream: IO[bytes], first_line: int) -> Iterator[Chunk]:
     def rows() -> Iterator[Row]:
         row = None
         with naming_damage(source.request.name, lambda: row.line if row else 0):
-            for row in reader.read(stream, first_line):  # noqa: UP028 (the message needs the last row)
+            for row in reader.read(stream, first_line):
                 yield row
 
     for table in batches(rows(), source.request):
@@ -168,13 +166,9 @@ def _line_ranges(build: Build, sources: list[Source]) -> dict[int, list[_Range]]
 
     ranges = {}
     # Counting is so quick that eight pieces make a task.
-    for number, counted in groupby(
-        build.map(count, pieces, lambda _: TASK_BYTES // 8), key=lambda each: each[0]
-    ):
+    for number, counted in groupby(build.map(count, pieces, lambda _: TASK_BYTES // 8), key=lambda each: each[0]):
         ends = [(feeds, end) for _, feeds, end in counted if feeds]
         edges = pairwise([0, *(end for _, end in ends), sources[number].file.size])
         firsts = accumulate((feeds for feeds, _ in ends), initial=1)
-        ranges[number] = [
-            _Range(*edge, first) for edge, first in zip(edges, firsts, strict=True) if edge[0] < edge[1]
-        ]
+        ranges[number] = [_Range(*edge, first) for edge, first in zip(edges, firsts, strict=True) if edge[0] < edge[1]]
     return ranges

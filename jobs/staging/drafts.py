@@ -25,9 +25,7 @@ class Draft:
     def table(self, new_names: Blob | None) -> pa.Table:
         rows = self.blob.table()
         if new_names:
-            rows = with_columns(
-                rows, doc=documents.rename(rows["doc"], self.doc_starts(rows), new_names.table())
-            )
+            rows = with_columns(rows, doc=documents.rename(rows["doc"], self.doc_starts(rows), new_names.table()))
         return rows.drop_columns(["opens"] * self.marks_opens)
 
 
@@ -61,7 +59,5 @@ def unique_doc_names(build: Build, drafts: list[Draft]) -> tuple[dict[int, Blob]
         size=lambda item: item[1].blob.stored.size // 64,  # Just the names are read.
     )
     example = next((names.table()["doc"][0] for names in renamed.values()), None)
-    note = (
-        f"Some document names come back after other documents. Each later one has a number, as in {example}."
-    )
+    note = f"Some document names come back after other documents. Each later one has a number, as in {example}."
     return renamed, [note] * bool(renamed)

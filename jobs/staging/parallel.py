@@ -75,26 +75,20 @@ def _length_mismatch(streams: dict[str, Stream]) -> str | None:
     return None
 
 
-def _faults(
-    sides: dict[str, pa.Table], spans: dict[str, Span], options: Ingest, corpus_rows: int
-) -> Iterator[Fault]:
+def _faults(sides: dict[str, pa.Table], spans: dict[str, Span], options: Ingest, corpus_rows: int) -> Iterator[Fault]:
     texts = {side: whole(rows["text"]) for side, rows in sides.items()}
     if "links" in sides:
         yield from _link_faults(texts, options)
     for side in options.languages if options.check and not options.tokenized else ():
         if (row := first_tokenised_line(texts[side])) is not None:
-            yield Fault(
-                row, side, f"the text is tokenised and escaped already. Pass --tokenized. {_NO_CHECK}"
-            )
+            yield Fault(row, side, f"the text is tokenised and escaped already. Pass --tokenized. {_NO_CHECK}")
     if not options.tgt or not options.check:
         return
     for column in ("doc", "place"):
         if (row := pc.index(pc.not_equal(sides["src"][column], sides["tgt"][column]), True).as_py()) >= 0:
             ours, theirs = (sides[side][column][row] for side in ("src", "tgt"))
             problem = f"this is in {ours}, but its partner ({spans['tgt'].where(row)}) is in {theirs}"
-            yield Fault(
-                row, "src", f"{problem}. Mend the files; if only the documents pair up, use --comparable"
-            )
+            yield Fault(row, "src", f"{problem}. Mend the files; if only the documents pair up, use --comparable")
             return
     if options.input == options.target_input and texts["src"] == texts["tgt"]:
         yield Fault(0, "src", f"both sides have the same text. Give each language its own input. {_NO_CHECK}")
@@ -116,11 +110,9 @@ def _link_faults(texts: dict[str, pa.Array], options: Ingest) -> Iterator[Fault]
     for side, lang in options.languages.items():
         lengths[side] = token_counts(tokeniser(lang, True)(texts[side]))
         as_aligned = to_numpy(pc.count_substring_regex(texts[side], r"[^ \t]+"))
-        for row in np.flatnonzero(lengths[side] != as_aligned):
-            problem = (
-                "a token holds an odd space or is a control character, so its links would shift. Remove it"
-            )
-            yield Fault(int(row), side, problem, 1)
+        for row in np.flatnonzero(lengths[side] != as_aligned).tolist():
+            problem = "a token holds an odd space or is a control character, so its links would shift. Remove it"
+            yield Fault(row, side, problem, 1)
     links = tokeniser(options.src, True)(texts["links"])
     for row, problem in link_faults(links, lengths["src"], lengths["tgt"]).items():
         yield Fault(row, "links", problem, 1)
@@ -141,7 +133,5 @@ def _paired(sides: dict[str, pa.Table], faults: list[Fault], start: int, options
         "fault": pc.coalesce(*(rows["fault"] for rows in sides.values()), pa.array(found, pa.string())),
     }
     for side in options.languages:
-        columns |= dict(
-            zip(origin(side).names, sides[side].select(["text", "file", "line"]).columns, strict=True)
-        )
+        columns |= dict(zip(origin(side).names, sides[side].select(["text", "file", "line"]).columns, strict=True))
     return pa.table(columns | ({"links": sides["links"]["text"]} if "links" in sides else {}))

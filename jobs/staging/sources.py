@@ -85,9 +85,7 @@ def _only(names: list[str], pattern: str | None) -> list[str]:
     return kept
 
 
-def _asked(
-    source: Source, choice: Choice, langs: dict[str, str], columns: dict[str, str], options: Ingest
-) -> Source:
+def _asked(source: Source, choice: Choice, langs: dict[str, str], columns: dict[str, str], options: Ingest) -> Source:
     request = Request(
         source.request.name,
         {side: langs.get(side, "") for side in choice.sides},

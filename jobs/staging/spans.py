@@ -27,9 +27,7 @@ class Piece:
     path: str  # As messages name it.
 
     def table(self) -> pa.Table:
-        rows = self.blob.table(["line", "fault", "doc", "opens", "place", self.side]).slice(
-            self.start, self.rows
-        )
+        rows = self.blob.table(["line", "fault", "doc", "opens", "place", self.side]).slice(self.start, self.rows)
         rows = rows.rename_columns([*rows.column_names[:-1], "text"])
         return rows.append_column("file", pa.repeat(self.file, self.rows))
 
@@ -70,9 +68,7 @@ class Stream:
 
     def span(self, start: int, end: int) -> Span:
         pieces = []
-        for number in range(
-            np.searchsorted(self.edges, start, "right") - 1, np.searchsorted(self.edges, end)
-        ):
+        for number in range(np.searchsorted(self.edges, start, "right") - 1, np.searchsorted(self.edges, end)):
             (source, chunk), edge = self.chunks[number], int(self.edges[number])
             first, last = max(start - edge, 0), min(end - edge, chunk.rows)
             pieces.append(Piece(chunk.blob, self.side, first, last - first, source.name, source.request.name))
@@ -91,9 +87,7 @@ def cut(streams: list[Stream], rows: int) -> list[int]:
     """The rows at which parts start, and the last one's end. The first stream with documents gives them."""
     natural = next((stream for stream in streams if stream.has_docs), streams[0]).doc_starts()
     candidates = sorted(natural.union(*(stream.edges.tolist() for stream in streams)))
-    sizes = sum(
-        np.interp(candidates, stream.edges, stream.sizes + ROW_BYTES * stream.edges) for stream in streams
-    )
+    sizes = sum(np.interp(candidates, stream.edges, stream.sizes + ROW_BYTES * stream.edges) for stream in streams)
     cuts, size_before = [0], 0.0
     for row, size in zip(candidates, np.asarray(sizes), strict=True):
         if row < rows and size - size_before >= PART_BYTES * (1 if row in natural else 3):

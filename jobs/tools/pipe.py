@@ -70,9 +70,7 @@ def _stored(options: Pipe, like: str) -> tuple[Annotator, tuple[Factor, ...], St
     side = options.side or ("tgt" if options.reverse and "tgt" in recipe.sides else "src")
     if side not in recipe.sides:
         raise InputError(f"{folder} has no target side. Leave out --side tgt.")
-    layout = recipe.layout or Layout(
-        style="moses", factors={side: default_factors(recipe.sides[side], side == "src")}
-    )
+    layout = recipe.layout or Layout(style="moses", factors={side: default_factors(recipe.sides[side], side == "src")})
     return annotator(recipe.sides[side], folder.models), layout.factors[side], layout.style
 
 

@@ -90,7 +90,8 @@ def _plan(calls: list[Call]) -> Iterator[str]:
             reason = "an input is to be written" if waits else reason_to_run(each)
         if reason:
             pending.append(Location.parse(each.out))
-        yield f"{'run ' if reason else 'skip'}  {each.command:14}{Location.parse(each.out)}  ({reason or 'up to date'})\n"
+        verdict = "run" if reason else "skip"
+        yield f"{verdict:6}{each.command:14}{Location.parse(each.out)}  ({reason or 'up to date'})\n"
 
 
 @contextmanager

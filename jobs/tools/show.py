@@ -17,9 +17,7 @@ def show(options: Show) -> str:
     folder = Folder.open(Location.parse(options.folder))
     body = {"corpus": _corpus, "export": _export, "split": _split}[folder.manifest.kind]
     # A corpus' control characters must not reach the terminal.
-    return "".join(
-        f"{printable(line).rstrip()}\n" for line in (*_summary(folder), *body(folder, options.rows))
-    )
+    return "".join(f"{printable(line).rstrip()}\n" for line in (*_summary(folder), *body(folder, options.rows)))
 
 
 def _summary(folder: Folder) -> Iterator[str]:

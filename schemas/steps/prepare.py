@@ -133,12 +133,8 @@ class Annotate(LikeOptions):
     negation: Negation | None = option(
         "full (the default) also sees isn't and can't be; pattern gives Pattern's own result.", None
     )
-    src_lexicon: Annotated[Path | None, FILES] = option(
-        "Your sentiment lexicon for the source.", None, "FILE"
-    )
-    tgt_lexicon: Annotated[Path | None, FILES] = option(
-        "Your sentiment lexicon for the target.", None, "FILE"
-    )
+    src_lexicon: Annotated[Path | None, FILES] = option("Your sentiment lexicon for the source.", None, "FILE")
+    tgt_lexicon: Annotated[Path | None, FILES] = option("Your sentiment lexicon for the target.", None, "FILE")
     src_tags: Annotated[Path | None, FILES] = option("A tagger's output for the source tokens.", None, "FILE")
     tgt_tags: Annotated[Path | None, FILES] = option("A tagger's output for the target tokens.", None, "FILE")
 

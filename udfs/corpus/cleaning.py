@@ -57,7 +57,5 @@ def first_reasons(faults: Mapping[str, Bools]) -> pa.Array:
 
 def _has_long_word(side: pa.Array) -> Bools:
     result = to_numpy(pc.binary_length(side).fill_null(0)) > LONGEST_WORD
-    result[result] = [
-        max(map(len, line.split(" "))) > LONGEST_WORD for line in side.filter(result).to_pylist()
-    ]
+    result[result] = [max(map(len, line.split(" "))) > LONGEST_WORD for line in side.filter(result).to_pylist()]
     return result

@@ -49,9 +49,7 @@ def renamed_runs(runs: pa.Table) -> pa.Table:
     nth = begun - begun[starts][doc_numbers(starts, len(runs))] + 1
     numbered = pc.binary_join_element_wise(runs["stem"], pa.array(nth).cast(pa.string()), REPEAT)
     names = pc.if_else(nth > 1, numbered, runs["stem"])
-    return pa.table({"part": runs["part"], "run": runs["run"], "doc": names}).filter(
-        pc.not_equal(names, runs["doc"])
-    )
+    return pa.table({"part": runs["part"], "run": runs["run"], "doc": names}).filter(pc.not_equal(names, runs["doc"]))
 
 
 def rename(docs: pa.Array, starts: Ints, renamed: pa.Table) -> pa.Array:

@@ -34,9 +34,7 @@ def find_drift(src_lengths: Ints, tgt_lengths: Ints, corpus_rows: int) -> list[D
     model = _Lengths(src_lengths, tgt_lengths)
     straight = model.scores(0)
     bar = SURE + np.log(len(LAGS) * corpus_rows)
-    evidence: dict[int | None, Floats] = {
-        lag: (model.scores(lag) - np.maximum(straight, 0)) / bar for lag in LAGS
-    }
+    evidence: dict[int | None, Floats] = {lag: (model.scores(lag) - np.maximum(straight, 0)) / bar for lag in LAGS}
     evidence[None] = (-straight - UNRELATED_MARGIN) / UNRELATED_BAR
     found: list[Drift] = []
     for lag in sorted(evidence, key=lambda lag: -_best_stretch(evidence[lag])[0]):
@@ -56,7 +54,7 @@ class _Lengths:
             np.where(side > 0, np.log(side * (max(means) / mean) + PADDING), np.nan).astype(np.float32)
             for side, mean in zip((src, tgt), means, strict=True)
         )
-        spread = max(np.nanstd(self.tgt), 1.5 * SPREAD)
+        spread = max(float(np.nanstd(self.tgt)), 1.5 * SPREAD)
         self.chance = -0.5 * ((self.tgt - np.nanmean(self.tgt)) / spread) ** 2 - np.log(spread * 2.5066)
 
     def scores(self, lag: int) -> Floats:

@@ -35,13 +35,9 @@ def swapped_stretches(src: pa.Array, tgt: pa.Array, src_lang: str, tgt_lang: str
     for start in range(0, len(src), STRETCH_ROWS):
         rows = range(start, min(start + STRETCH_ROWS, len(src)))
         sample = pa.array(rows[:: -(-len(rows) // SAMPLE_ROWS)])
-        texts = [
-            " ".join(line[:400] for line in side.take(sample).to_pylist()).lower() for side in (src, tgt)
-        ]
+        texts = [" ".join(line[:400] for line in side.take(sample).to_pylist()).lower() for side in (src, tgt)]
         langs = [(src_lang, tgt_lang), (tgt_lang, src_lang)]
-        src_in_src, src_in_tgt, tgt_in_src, tgt_in_tgt = (
-            _marks(text, *pair) for pair, text in product(langs, texts)
-        )
+        src_in_src, src_in_tgt, tgt_in_src, tgt_in_tgt = (_marks(text, *pair) for pair, text in product(langs, texts))
         if src_in_tgt + tgt_in_src > 4 * (src_in_src + tgt_in_tgt) + 5:
             stretches.append(rows)
     return stretches
@@ -55,11 +51,7 @@ def _marks(text: str, lang: str, other: str) -> int:
     if script and script != other_script:
         return len(regex.findall(rf"\p{{{script}}}{{1,4}}", text))
     # Short words are shared with too many languages that have no list: de, a, in, is.
-    own = {
-        word
-        for word in function_words(lang) - function_words(other)
-        if len(word) > 2 or function_words(other)
-    }
+    own = {word for word in function_words(lang) - function_words(other) if len(word) > 2 or function_words(other)}
     return sum(word in own for word in re.findall(r"\w+", text))
 
 

@@ -7,9 +7,7 @@ import pyarrow as pa
 
 def reject_lines(rows: pa.Table, reasons: pa.Array) -> bytes:
     """JSON lines, so that whatever a row holds stays on one line and stays text."""
-    kept = [
-        name for name in rows.column_names if name == "doc" or name.endswith(("_text", "_file", "_file_line"))
-    ]
+    kept = [name for name in rows.column_names if name == "doc" or name.endswith(("_text", "_file", "_file_line"))]
     lines = []
     for row, reason in zip(rows.select(kept).to_pylist(), reasons.to_pylist(), strict=True):
         side = "src" if row["src_file"] else "tgt"

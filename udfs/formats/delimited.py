@@ -24,9 +24,7 @@ class Dialect(NamedTuple):
     header_line: int = 0
 
 
-def find_dialect(
-    head: list[Line], name: str, is_header: Callable[[list[str]], bool], csv: bool = False
-) -> Dialect:
+def find_dialect(head: list[Line], name: str, is_header: Callable[[list[str]], bool], csv: bool = False) -> Dialect:
     """The separator that gives a header, else the one that the first lines agree on."""
     csv = csv or extension(name) == "csv"
     dialects = [Dialect(each, each in ",;" or (csv and len(each) == 1)) for each in SEPARATORS]
@@ -34,9 +32,7 @@ def find_dialect(
         top = _leniently(head[:HEADER_DEPTH], dialect)
         for above, (line, cells, _) in enumerate(top):
             wide = [row for _, row, _ in top[:above] if _filled(row) >= _filled(cells)]
-            if is_header(cells) and len(wide) <= WIDE_TITLES * (
-                _filled(cells) > 1 or dialect.separator == "\t"
-            ):
+            if is_header(cells) and len(wide) <= WIDE_TITLES * (_filled(cells) > 1 or dialect.separator == "\t"):
                 if len(cells) == 1:  # One column: only the name says whether it is quoted.
                     dialect = Dialect(",", True) if csv else dialect
                 return dialect._replace(header=cells, header_line=line)

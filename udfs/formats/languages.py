@@ -31,10 +31,6 @@ def find_language(lang: str, labels: Sequence[str]) -> int | None:
         return spelt.index(wanted)
     for place, label in enumerate(spelt):
         is_language = re.fullmatch(r"[^\W\d]+(-[a-z]{2}|-[a-z]{4}|-\d{3}| ?\(.*\))*", label)
-        if (
-            is_language
-            and base_language(label) == base_language(lang)
-            and not ("-" in wanted and "-" in label)
-        ):
+        if is_language and base_language(label) == base_language(lang) and not ("-" in wanted and "-" in label):
             return place
     return None

@@ -15,7 +15,7 @@ TOO_LONG = f"the line has over {LONGEST_LINE:,} characters. Split it into senten
 Line = tuple[int, str, str | None]
 
 _UNDECODABLE = "\udc80"
-codecs.register_error("tenor", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("tenor", lambda error: (_UNDECODABLE, error.end))
 
 
 def read_lines(stream: IO[bytes], encoding: str = "utf-8", first: int = 1) -> Iterator[Line]:

@@ -66,9 +66,7 @@ def find_reader(head: bytes, request: Request) -> Reader:
     if len(request.langs) > 1:
         raise InputError(f"{request.name} holds one language. Give the other one as a second input.")
     readers = {"europarl": tagged.read_europarl, "wit3": tagged.read_wit3, "sgml": tagged.read_sgml}
-    return (
-        by_line(readers[request.format]) if request.format in readers else by_line(_read_text, divisible=True)
-    )
+    return by_line(readers[request.format]) if request.format in readers else by_line(_read_text, divisible=True)
 
 
 def _read_text(lines: Iterator[Line], request: Request) -> Iterator[Row]:

@@ -20,9 +20,7 @@ class Choice(NamedTuple):
 def choose_side(names: Sequence[str], side: str, langs: Mapping[str, str]) -> list[Choice]:
     """The files of an input that is to give one side: those named for its language, else those for none."""
     found = {name: language_in_name(name, langs.values())[0] for name in names}
-    own = [name for name in names if found[name] == langs[side]] or [
-        name for name in names if not found[name]
-    ]
+    own = [name for name in names if found[name] == langs[side]] or [name for name in names if not found[name]]
     if not own:
         raise InputError(
             f"{names[0]} is named as {found[names[0]]}, but was given as the {langs[side]} side. "
@@ -39,11 +37,7 @@ def choose_both(names: Sequence[str], langs: Mapping[str, str], comparable: bool
     unnamed = []
     for name in names:
         lang, shared = language_in_name(name, sides)
-        if (
-            lang is None
-            or len(names) == 1
-            or language_in_name(shared.rpartition("/")[2], sides)[0] not in (None, lang)
-        ):
+        if lang is None or len(names) == 1 or language_in_name(shared.rpartition("/")[2], sides)[0] not in (None, lang):
             unnamed.append(name)
         elif (twin := pairs[shared].setdefault(sides[lang], name)) != name:
             raise InputError(f"{twin} and {name} both claim to be the same {lang} text. {_ONLY}.")
@@ -60,11 +54,7 @@ def choose_both(names: Sequence[str], langs: Mapping[str, str], comparable: bool
     # Beside pairs of text files, as in OPUS' archives, an .xml file is their stand-off alignment.
     tables = [name for name in unnamed if _can_hold_both(name) and not (pairs and extension(name) == "xml")]
     groups = {name: [Choice(name, tuple(langs))] for name in (tables if pairs or tables else unnamed)}
-    ids = {
-        re.sub(r"(ids|docs)(\.\w+)?$", "", name): name
-        for name in unnamed
-        if extension(name) in ("ids", "docs")
-    }
+    ids = {re.sub(r"(ids|docs)(\.\w+)?$", "", name): name for name in unnamed if extension(name) in ("ids", "docs")}
     with_ids = not groups and not comparable and pairs.keys() <= ids.keys()
     for shared, pair in pairs.items():
         groups[shared] = [Choice(name, (side,)) for side, name in pair.items()]

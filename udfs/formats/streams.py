@@ -24,7 +24,7 @@ _CODECS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\xfd7zXZ\x00": lzma.open,
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": lambda stream: pa.CompressedInputStream(stream, "zstd"),
 }
-_DAMAGE = (
+_DAMAGE: tuple[Any, ...] = (
     EOFError,
     OSError,
     zlib.error,

@@ -27,9 +27,7 @@ _NAMES = {
 def choose_columns(names: Sequence[str], request: Request) -> dict[str, int]:
     """The place of each side's column, and of "doc", as far as they are found among `names`."""
     plain = [re.sub(r"[\W_]", "", name.lower()) for name in names]
-    labels = [
-        re.sub(r"(?i)^(text|sentence)[ _.-]|[ _.-](text|sentence)$", "", name.strip()) for name in names
-    ]
+    labels = [re.sub(r"(?i)^(text|sentence)[ _.-]|[ _.-](text|sentence)$", "", name.strip()) for name in names]
 
     def like(pattern: str) -> int | None:
         return next((place for place, name in enumerate(plain) if re.fullmatch(pattern, name)), None)
@@ -75,9 +73,7 @@ class DelimitedReader:
         elif self.width < len(request.langs) or is_guess:
             raise InputError(f"{request.name} holds one language. Give the other one as a second input.")
         elif self.width > len(request.langs):
-            problem = (
-                f"there are {self.width} columns, and no header names {' and '.join(request.langs.values())}."
-            )
+            problem = f"there are {self.width} columns, and no header names {' and '.join(request.langs.values())}."
             raise InputError.at(request.name, 1, f"{problem} Choose with --columns, as in --columns 1,2.")
         else:
             self.places = {side: place for place, side in enumerate(request.langs)}
@@ -85,9 +81,7 @@ class DelimitedReader:
     def _is_header(self, cells: list[str]) -> bool:
         named = {role: name for role, name in self.request.columns.items() if not name.isdecimal()}
         found = choose_columns(cells, Request("", self.request.langs, named))
-        codes = [
-            cell for cell in cells if known_languages().get(cell.strip().lower()) == cell.strip().lower()
-        ]
+        codes = [cell for cell in cells if known_languages().get(cell.strip().lower()) == cell.strip().lower()]
         names_other_languages = len(set(codes)) > 1 and bool(found)
         return found.keys() >= self.request.langs.keys() or names_other_languages
 

@@ -51,9 +51,7 @@ def read_wit3(lines: Iterator[Line], request: Request) -> Iterator[Row]:
                     doc = attribute(text, "docid") if tag == "doc" else content
                 opens = True
             if unclosed and not closing:
-                raise InputError.at(
-                    request.name, unclosed, "<description> is never closed. Add </description>."
-                )
+                raise InputError.at(request.name, unclosed, "<description> is never closed. Add </description>.")
             is_open = tag == "description" and not closing and not re.search(r"</description|/>", text, re.I)
             unclosed = number if is_open else None
         elif unclosed:
@@ -67,7 +65,8 @@ def read_wit3(lines: Iterator[Line], request: Request) -> Iterator[Row]:
 
 def read_sgml(lines: Iterator[Line], request: Request) -> Iterator[Row]:
     """Whatever stands between <seg> and </seg> is text. Of several references, the first is read."""
-    doc, opens, systems = None, True, []
+    doc, opens = None, True
+    systems: list[str | None] = []  # Who translated the first document, and who this one.
     for number, text, fault in lines:
         if fault and not _SGML_TAG.search(text):
             raise InputError.at(request.name, number, f"{fault}.")
@@ -84,9 +83,7 @@ def read_sgml(lines: Iterator[Line], request: Request) -> Iterator[Row]:
                     number, text, later_fault = next(lines, (0, "", None))
                     fault = fault or later_fault
                     if not number or len(segment) > LONGEST_LINE or _SGML_TAG.search(text):
-                        raise InputError.at(
-                            request.name, first, f"{fault or '<seg> is never closed. Add </seg>'}."
-                        )
+                        raise InputError.at(request.name, first, f"{fault or '<seg> is never closed. Add </seg>'}.")
                 segment, text = segment + text[: end.start()], text[end.end() :]
             if len(set(systems)) <= 1:
                 yield Row(first, (segment.strip(),), fault, doc, opens, f"segment {attribute(tag[0], 'id')}")

@@ -88,9 +88,7 @@ def _tmx(units: Iterator[Element], request: Request) -> Iterator[Row]:
             yield Row(unit.sourceline, tuple(texts), doc=next(docs, None))
     for lang in request.langs.values():
         if find_language(lang, sorted(seen)) is None:
-            raise InputError(
-                f"{request.name} has no {lang}, only {', '.join(sorted(seen))}. Check --src and --tgt."
-            )
+            raise InputError(f"{request.name} has no {lang}, only {', '.join(sorted(seen))}. Check --src and --tgt.")
 
 
 def _wmt(docs: Iterator[Element], request: Request) -> Iterator[Row]:
@@ -106,15 +104,11 @@ def _wmt(docs: Iterator[Element], request: Request) -> Iterator[Row]:
             segments = list(versions[place].iter("seg"))
             sides.append({seg.get("id", str(number)): seg for number, seg in enumerate(segments)})
             if len(sides[-1]) < len(segments):
-                raise InputError.at(
-                    request.name, doc.sourceline, "a <seg> id repeats in this <doc>. Renumber them."
-                )
+                raise InputError.at(request.name, doc.sourceline, "a <seg> id repeats in this <doc>. Renumber them.")
         segments_by_id = sides[-1] | sides[0]
         for number, seg_id in enumerate(dict.fromkeys(chain(*sides))):
             texts = tuple(_text(side[seg_id]).strip() if seg_id in side else "" for side in sides)
-            yield Row(
-                segments_by_id[seg_id].sourceline, texts, None, doc.get("id"), not number, f"segment {seg_id}"
-            )
+            yield Row(segments_by_id[seg_id].sourceline, texts, None, doc.get("id"), not number, f"segment {seg_id}")
 
 
 def _mteval(docs: Iterator[Element], request: Request) -> Iterator[Row]:

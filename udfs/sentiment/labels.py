@@ -40,9 +40,7 @@ class SentimentLabeller:
     def __init__(self, lexicon: Lexicon, lang: str, levels: Levels = 3, negation: Negation = "full") -> None:
         self.levels = levels
         emoticons = (line.split() for line in conf_lines("emoticons.tsv"))
-        special = {
-            face: (chunks.EMOTICON, float(score), 1.0) for score, *faces in emoticons for face in faces
-        }
+        special = {face: (chunks.EMOTICON, float(score), 1.0) for score, *faces in emoticons for face in faces}
         special["!"] = (chunks.EXCLAMATION, 0.0, 1.0)
         for form, entry in lexicon.entries.items():
             takes_negation = chunks.TAKES_NEGATION * form.endswith(_ADVERB_ENDINGS.get(lang, ()))
@@ -69,7 +67,7 @@ class SentimentLabeller:
         """`sentiment` is the label of a word's chunk; `sentence-sentiment`, that of all its sentence's chunks."""
         scores = self.scores(words)
         sentence_of = np.repeat(np.arange(len(scores.offsets) - 1), np.diff(scores.offsets))
-        totals = np.bincount(sentence_of, scores.polarity)[sentence_of]
+        totals = np.bincount(sentence_of, scores.polarity).astype(float)[sentence_of]
 
         def spread(polarity: Floats) -> pa.Array:
             labels = np.append(self._label(polarity), LABELS.index("NUL")).astype(np.int32)
@@ -85,9 +83,7 @@ class SentimentLabeller:
     def _terms(self, words: Words) -> chunks.Terms:
         vocabulary = words.vocabulary
         idioms = self._possible_idioms(vocabulary)
-        values = self._values[
-            np.concatenate([words.find(self._forms), [row for _, row in idioms]]).astype(int)
-        ]
+        values = self._values[np.concatenate([words.find(self._forms), [row for _, row in idioms]]).astype(int)]
         traits = values[:, 0].astype(np.int32)
         is_long = to_numpy(pc.utf8_length(pc.utf8_trim(vocabulary, "'"))) > 1
         traits[: len(vocabulary)] |= chunks.ENDS_NEGATION * (is_long & (words.find(self._transparent) < 0))
@@ -108,6 +104,4 @@ class SentimentLabeller:
         forms = pa.array([word for idiom, _ in self._idioms for word in idiom], pa.string())
         ids = iter(pc.index_in(forms, value_set=vocabulary).to_pylist())
         spelt = [([next(ids) for _ in idiom], row) for idiom, row in self._idioms]
-        return sorted(
-            (each for each in spelt if None not in each[0]), key=lambda each: (each[0][0], -len(each[0]))
-        )
+        return sorted((each for each in spelt if None not in each[0]), key=lambda each: (each[0][0], -len(each[0])))

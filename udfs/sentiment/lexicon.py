@@ -78,9 +78,7 @@ def read_pattern_xml(stream: IO[bytes], name: str) -> Iterable[Sense]:
 
 def _average(senses: Iterable[Sense]) -> dict[str, _Scores]:
     """First over the senses of each part of speech, then over those."""
-    grouped: defaultdict[str, defaultdict[str, list[tuple[float, float]]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    grouped: defaultdict[str, defaultdict[str, list[tuple[float, float]]]] = defaultdict(lambda: defaultdict(list))
     for sense in senses:
         grouped[sense.form][sense.pos].append((sense.polarity, sense.intensity))
     words: dict[str, _Scores] = {}

@@ -39,10 +39,7 @@ def read_lexicon(stream: IO[bytes], name: str, side: SideRecipe) -> pa.Table:
 def _columns(cells: list[str]) -> dict[str, int]:
     names = [cell.strip().lower() for cell in cells]
     return {
-        role: place
-        for role, like in _HEADERS.items()
-        for place, name in enumerate(names)
-        if re.fullmatch(like, name)
+        role: place for role, like in _HEADERS.items() for place, name in enumerate(names) if re.fullmatch(like, name)
     }
 
 
@@ -68,9 +65,7 @@ def _sense(word: str, polarity: str, intensity: str = "", pos: str = "") -> Sens
     score = _NAMED[polarity.lower()] if polarity.lower() in _NAMED else _number(polarity)
     scale = _number(intensity or "1")
     if not word or not -1 <= score <= 1 or not 0 <= scale <= 100:
-        raise ValueError(
-            "a row needs a word, a polarity from -1 to 1, and no intensity below 0. Rescale the scores"
-        )
+        raise ValueError("a row needs a word, a polarity from -1 to 1, and no intensity below 0. Rescale the scores")
     is_adverb = pos.upper() in (ADVERB, "ADV", "ADVERB") or (not pos and scale != 1)
     return Sense(word, ADVERB if is_adverb else pos.upper(), score, scale)
 

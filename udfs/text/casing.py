@@ -31,9 +31,7 @@ class Truecaser:
         """A form that was seen inside a sentence stays there. Any other becomes the best, if there is one."""
         best = self._best(words.vocabulary)
         changes = _sentence_starts(words) | (words.find(self._forms) < 0)[words.ids]
-        return words.relabel(
-            pa.concat_arrays([words.vocabulary, best]), words.ids + changes * len(best)
-        ).join()
+        return words.relabel(pa.concat_arrays([words.vocabulary, best]), words.ids + changes * len(best)).join()
 
     def recase(self, words: Words) -> pa.Array:
         """Give each word of lower-cased text its best form."""

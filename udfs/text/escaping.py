@@ -32,9 +32,7 @@ def unescape(text: str, escapes: Mapping[str, str] = MOSES_ESCAPES) -> str:
 def unescape_html(text: str) -> str:
     """Undo Moses' escapes and any other HTML entity. A bare `&`, as in `R&D` or `a&copy=1`, stays."""
     return _ENTITY.sub(
-        lambda entity: (
-            html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[0][1:], entity[0])
-        ),
+        lambda entity: html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[0][1:], entity[0]),
         text,
     )
 

@@ -48,9 +48,7 @@ class Annotator:
         assert settings
         if settings.lexicon:
             senses = (lexicon.Sense(**row) for row in self._model(settings.lexicon).to_pylist())
-            return SentimentLabeller(
-                lexicon.from_senses(senses, lang), lang, settings.levels, settings.negation
-            )
+            return SentimentLabeller(lexicon.from_senses(senses, lang), lang, settings.levels, settings.negation)
         return SentimentLabeller(lexicon.built_in(lang), lang, settings.levels, settings.negation)
 
 

@@ -44,9 +44,7 @@ def given_tags(words: Words, tagged: Words) -> pa.Array:
     spelt = [unescape(word).lower() for word, _, _ in pairs]
     theirs = pa.array([_RESPELT.get(word, word) for word in spelt], pa.string()).take(tagged.ids)
     ours = [word.lower() for word in words.vocabulary.to_pylist()]
-    same = pc.equal(
-        theirs, pa.array([_RESPELT.get(word, word) for word in ours], pa.string()).take(words.ids)
-    )
+    same = pc.equal(theirs, pa.array([_RESPELT.get(word, word) for word in ours], pa.string()).take(words.ids))
     has_tag = np.array([bool(tag) for _, _, tag in pairs])[tagged.ids]
     for at in np.flatnonzero(~(to_numpy(same) & has_tag))[:1]:
         row = int(np.searchsorted(words.offsets, at, side="right")) - 1

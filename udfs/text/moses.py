@@ -31,7 +31,7 @@ class Moses(MosesTokenizer):  # type: ignore[misc]
         lang = base_language(lang)
         super().__init__(lang)
         self.lang = "fr" if lang in ("ca", "ga") else lang  # From here on it only picks the apostrophe rules.
-        self.NONBREAKING_PREFIXES = frozenset(self.NONBREAKING_PREFIXES)
+        self.NONBREAKING_PREFIXES: frozenset[str] = frozenset(self.NONBREAKING_PREFIXES)
         # The library's own list of letters lacks Han, Hangul and more; Unicode's properties are Perl's.
         joiner = rf"(?!{_JOINERS[lang]}\p{{Ll}})" if lang in _JOINERS else ""
         self.PAD_NOT_ISALNUM = _rule(rf"{joiner}([^{_ALNUM}\s.'`,-])", r" \1 ")

@@ -64,9 +64,7 @@ def tag_english(words: Words) -> pa.Array:
     lexicon, tags, rules = _model()
     words = _treebank_words(words)
     forms = words.vocabulary.to_pylist()
-    inside = [
-        lexicon.get(form) or (form.isupper() and lexicon.get(form.lower())) or _guess(form) for form in forms
-    ]
+    inside = [lexicon.get(form) or (form.isupper() and lexicon.get(form.lower())) or _guess(form) for form in forms]
     first = [lexicon.get(form) or lexicon.get(form.lower()) or _guess(form) for form in forms]
     initial = np.array([tags[tag] for tag in inside], np.int32)[words.ids]
     starts = words.offsets[:-1][np.diff(words.offsets) > 0]

@@ -82,12 +82,13 @@ def _split(text: Text) -> tuple[Text, Ints]:
     size = 0
     for row in range(len(offsets) - 1):
         token = offsets[row] + 1
+        ends[token] = size
         # No branch on the byte: word lengths are too irregular for the processor to predict.
         for byte in text.data[text.offsets[row] : text.offsets[row + 1]]:
             data[size] = byte
             size += byte != SPACE
-            ends[token] = size
             token += byte == SPACE
+            ends[token] = size
     return Text(data[:size], ends[:-1]), offsets
 
 

@@ -1,0 +1,1 @@
+"""tenor beside its peers, in one run. `docs/performance.md` has the figures and the method."""
