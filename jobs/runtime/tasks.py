@@ -108,6 +108,7 @@ def pack(items: Sequence[Item], size: Callable[[Item], int] | None) -> list[list
 def _task(function: Callable[P, Iterable[Result]]) -> Callable[P, list[Result]]:
     def run(*args: P.args, **kwargs: P.kwargs) -> list[Result]:
         pa.set_cpu_count(1)
+        gc.disable()  # Readers make millions of tuples, and no cycles.
         try:
             return list(function(*args, **kwargs))
         except InputError as error:
@@ -117,6 +118,7 @@ def _task(function: Callable[P, Iterable[Result]]) -> Callable[P, list[Result]]:
             # A worker collects garbage after each task; that need not walk numba's objects again.
             gc.collect()
             gc.freeze()
+            gc.enable()
 
     return run
 

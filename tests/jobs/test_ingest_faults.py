@@ -101,6 +101,7 @@ LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("a.tsv", ["en\tfr", "one\tun", "two", "lines\tdeux"], "a.tsv, line 3: the row has 1 columns where 2"),
         ("a.tsv", ["en\tfr", "one\ttab\tun"], "a.tsv, line 2: the row has 3 columns"),
         ("a.tsv", ["en\tde", "one\teins"], "a.tsv, line 1: there is no column fr among en, de"),
+        ("a.tsv", ["doc\tfr", "1\tun"], "a.tsv, line 1: there is no column en among doc, fr"),
         ("a.csv", ["en,fr", '"one,un', "two,deux"], "a.csv, line 2: the quotes do not pair up"),
         ("a.jsonl", ['{"en": "a", "fr": "b"}', '{"en": "c"'], "a.jsonl, line 2: the line is no JSON object"),
         ("a.jsonl", ['{"en": "a\\ud800", "fr": "b"}'], "a.jsonl, line 1"),

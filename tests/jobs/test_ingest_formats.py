@@ -72,6 +72,8 @@ TMX = [
 
 LAYOUTS = {
     "tsv": {"a.tsv": ["doc_id\tfr\tspeaker\ten", *(f"{doc}\t{fr}\tx\t{en}" for doc, en, fr in ROWS)]},
+    "tsv from pandas": {"a.tsv": ["doc\ten\tfr", f"7\t{quoted(EN[0])}\t{FR[0]}", *map("\t".join, ROWS[1:])]},
+    "tsv all quoted": {"a.tsv": ["\t".join(map(quoted, row)) for row in [("doc", "source", "target"), *ROWS]]},
     "csv": {"a.csv": ["doc,source,target", *(",".join(map(quoted, row)) for row in ROWS)]},
     "spreadsheet": {
         "A.CSV": [

@@ -1,6 +1,7 @@
 """Tables in text, as programs and spreadsheets save them."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -32,7 +33,12 @@ def find_dialect(head: list[Line], name: str, is_header: Callable[[list[str]], b
         top = _leniently(head[:HEADER_DEPTH], dialect)
         for above, (line, cells, _) in enumerate(top):
             wide = [row for _, row, _ in top[:above] if _filled(row) >= _filled(cells)]
-            if is_header(cells) and len(wide) <= WIDE_TITLES * (_filled(cells) > 1 or dialect.separator == "\t"):
+            is_misread = not dialect.quoted and cells[0].startswith('"')
+            if (
+                not is_misread
+                and is_header(cells)
+                and len(wide) <= WIDE_TITLES * (_filled(cells) > 1 or dialect.separator == "\t")
+            ):
                 if len(cells) == 1:  # One column: only the name says whether it is quoted.
                     dialect = Dialect(",", True) if csv else dialect
                 return dialect._replace(header=cells, header_line=line)
@@ -55,6 +61,11 @@ def read_records(lines: Iterable[Line], dialect: Dialect, name: str) -> Iterator
             yield record
 
 
+def _unquote(cell: str) -> str:
+    """Spreadsheets and pandas quote a TSV cell that holds a ". Its doubled quotes tell it from a quotation."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"[^"]*+(?:""[^"]*+)++"', cell) else cell
+
+
 def _filled(cells: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
@@ -69,7 +80,9 @@ def _leniently(lines: list[Line], dialect: Dialect) -> list[Record]:
 
 def _parse(lines: Iterable[Line], dialect: Dialect, name: str) -> Iterator[Record]:
     if not dialect.quoted:
-        yield from ((number, text.split(dialect.separator), fault) for number, text, fault in lines)
+        for number, text, fault in lines:
+            cells = text.split(dialect.separator)
+            yield number, list(map(_unquote, cells)) if '""' in text else cells, fault
         return
     taken: list[Line] = []
 

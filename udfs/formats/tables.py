@@ -81,9 +81,10 @@ class DelimitedReader:
     def _is_header(self, cells: list[str]) -> bool:
         named = {role: name for role, name in self.request.columns.items() if not name.isdecimal()}
         found = choose_columns(cells, Request("", self.request.langs, named))
-        codes = [cell for cell in cells if known_languages().get(cell.strip().lower()) == cell.strip().lower()]
-        names_other_languages = len(set(codes)) > 1 and bool(found)
-        return found.keys() >= self.request.langs.keys() or names_other_languages
+        # A header that lacks a language is still a header, if all of its cells are names of columns.
+        others = [cell.strip().lower() for place, cell in enumerate(cells) if place not in found.values()]
+        only_names = len(cells) > 1 and all(known_languages().get(cell) == cell for cell in others)
+        return found.keys() >= self.request.langs.keys() or (bool(found) and only_names)
 
     def __call__(self, lines: Iterator[Line]) -> Iterator[Row]:
         places, doc = [self.places[side] for side in self.request.langs], self.places.get("doc")

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Mapping
 from html.entities import html5
 
@@ -29,7 +30,12 @@ def unescape(text: str, escapes: Mapping[str, str] = MOSES_ESCAPES) -> str:
     return _ENTITY.sub(lambda entity: characters.get(entity[0], entity[0]), text)
 
 
-def unescape_html(text: str) -> str:
+def tidy(text: str) -> str:
+    """Raw text as the tokeniser should see it. Moses would cut a word at an accent that is a character of its own."""
+    return unicodedata.normalize("NFC", printable(_unescape_html(text)))
+
+
+def _unescape_html(text: str) -> str:
     """Undo Moses' escapes and any other HTML entity. A bare `&`, as in `R&D` or `a&copy=1`, stays."""
     return _ENTITY.sub(
         lambda entity: html.unescape(entity[0]) if entity[1][0] == "#" else html5.get(entity[0][1:], entity[0]),

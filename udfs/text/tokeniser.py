@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 
 from tenor.udfs.arrays import Bytes, Ints, Text, kernel, whole
-from tenor.udfs.text.escaping import printable, unescape, unescape_html
+from tenor.udfs.text.escaping import printable, tidy, unescape
 from tenor.udfs.text.words import SPACE, Words
 
 # Pieces that one cache holds before it starts again: about 100 MB.
@@ -58,7 +58,7 @@ class _CachedMoses:
 
         shared: dict[str, str] = {}
         for piece in pieces:
-            text, follows = printable(unescape_html(piece[:-1])), piece[-1]
+            text, follows = tidy(piece[:-1]), piece[-1]
             if text.isascii() and text.isalnum():
                 self._known[piece] = text
             elif text[:1].isalnum() and (follows != LINE_END or text[-1] in '.?!)":;'):

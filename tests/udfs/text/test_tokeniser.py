@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from samples import read_lines, words
-from tenor.udfs.text.escaping import printable, unescape, unescape_html
+from tenor.udfs.text.escaping import tidy, unescape
 from tenor.udfs.text.moses import Moses, end_line
 from tenor.udfs.text.tokeniser import tokeniser
 
@@ -26,6 +26,7 @@ def tokens(line, lang="en", tokenized=False):
         ("en", "R&amp;D, isn&#39;t AT&T &lt;b&gt;", "R & D , isn 't AT & T < b >"),
         ("fr", "L’école et l’Europe qu’à Noël", "L' école et l' Europe qu' à Noël"),
         ("fr", "Il dit\xa0: «\xa0oui\xa0» à 10\xa0000 %", 'Il dit : " oui " à 10,000 %'),
+        ("fr", "tre\u0300s a\u0300 part", "très à part"),
         ("fi", "EU:ssa on: A:B", "EU:ssa on : A : B"),
         ("zh", "我11岁那年， 记得。", "我11岁那年 ， 记得 。"),
         ("en", "", ""),
@@ -64,7 +65,7 @@ def test_the_cache_gives_what_the_library_gives_for_whole_lines(lang):
     @settings(max_examples=150)
     @given(st.lists(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), min_size=1, max_size=20))
     def check(lines):
-        expected = [end_line(moses.tokens(printable(unescape_html(line)))) for line in lines]
+        expected = [end_line(moses.tokens(tidy(line))) for line in lines]
         assert tokeniser(lang)(pa.array(lines)).to_pylist() == expected
 
     check()
