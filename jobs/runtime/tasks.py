@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 P = ParamSpec("P")
 
 # Items smaller than this share a task.
-TASK_BYTES = 4 << 20
+TASK_BYTES = 8 << 20
 # Every task sends a piece to every bucket, so the pieces grow as the product of the two.
 MOST_BUCKETS = 2048
 
