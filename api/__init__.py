@@ -11,9 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from tenor import topics
 from tenor.calls import python_call
 from tenor.schemas.errors import InputError
 from tenor.schemas.steps import prepare, tools
+from tenor.schemas.steps.topics import Keywords
 from tenor.schemas.version import VERSION
 
 if TYPE_CHECKING:
@@ -28,11 +30,13 @@ __all__ = [
     "export",
     "ingest",
     "init",
+    "keywords",
     "load",
     "pipe",
     "run",
     "show",
     "split",
+    "topics",
 ]
 
 ingest: Callable[..., "Folder"] = python_call(prepare.Ingest)
@@ -41,6 +45,7 @@ split: Callable[..., "Folder"] = python_call(prepare.Split)
 annotate: Callable[..., "Folder"] = python_call(prepare.Annotate)
 clean: Callable[..., "Folder"] = python_call(prepare.Clean)
 export: Callable[..., "Folder"] = python_call(prepare.Export)
+keywords: Callable[..., "Folder"] = python_call(Keywords)
 run: Callable[..., "list[Folder] | str"] = python_call(tools.Run)
 init: Callable[..., str] = python_call(tools.Init)
 show: Callable[..., str] = python_call(tools.Show)

@@ -119,7 +119,9 @@ def _settings(
     sentiment = Sentiment(levels=options.levels or 3, negation=options.negation or "full", lexicon=senses)
     settings = built_in_means(recipe, factors, sentiment)
     if "truecase" in factors:
-        settings["truecase"] = keep(build.count_words(partial(_count_forms, column(side)), corpus.parts))
+        settings["truecase"] = keep(
+            build.count_words(partial(_count_forms, column(side)), corpus.parts, PartFile.weight)
+        )
     return settings | ({"pos": "tagger"} if has_tags else {})
 
 

@@ -1,5 +1,6 @@
 """A corpus → the text files that a translation system trains on."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pyarrow as pa
@@ -7,7 +8,8 @@ import pyarrow.compute as pc
 from isal import igzip
 
 from tenor.jobs.runtime.build import Build, Outcome
-from tenor.jobs.runtime.folder import Folder, PartFile
+from tenor.jobs.runtime.context import InContext, in_context, keywords_of
+from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.recipes import ExportedSide, followed_side
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.runtime.tasks import TASK_BYTES
@@ -15,8 +17,9 @@ from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import SENTIMENT_FACTORS, Factor, Layout, Recipe
 from tenor.schemas.steps.prepare import Export
-from tenor.udfs.arrays import Bytes
+from tenor.udfs.arrays import Bytes, whole, with_columns
 from tenor.udfs.formats import factored
+from tenor.udfs.formats.keywords import keyword_lines
 from tenor.udfs.sentiment.labels import label_set
 from tenor.udfs.text.factors import default_factors, require_factors
 from tenor.udfs.text.words import Words
@@ -25,21 +28,37 @@ from tenor.udfs.text.words import Words
 def export(options: Export, build: Build, corpus: Folder, like: Folder | None) -> Outcome:
     recipe, layout = _recipe(options, corpus, like)
     models, traits = (like or corpus).models, corpus.manifest.traits
+    # A corpus' own keywords serve, unless another folder's recipe asks for others.
+    remade = recipe.keywords if recipe.keywords != corpus.recipe.keywords else None
+    has_keywords = bool(recipe.keywords) and options.side != "tgt"
     sides = [
-        ExportedSide(side, held, recipe.sides[side], layout.factors[side], models)
+        ExportedSide(
+            side, held, recipe.sides[side], layout.factors[side], models, layout.attach_keywords and side == "src"
+        )
         for side, held in corpus.recipe.sides.items()
         if options.side in (None, side)
     ]
     plain = {"corpus.docs": "doc"} | ({"corpus.align": "links"} if traits.links and not options.side else {})
 
-    def write(part: PartFile) -> tuple[int, dict[str, Blob]]:
-        rows = _rows(part, sides, list(plain.values()))
+    def read(item: InContext) -> pa.Table:
+        """In comparable documents, just the rows that have the side."""
+        needed = [*plain.values(), *(name for side in sides for name in side.columns)]
+        rows = item.part.table(needed + ["keywords"] * (has_keywords and not remade))
+        if has_keywords and remade:
+            rows = with_columns(rows, keywords=keywords_of(item, remade, models[remade.model]))
+        return rows if traits.paired else rows.filter(pc.is_valid(rows[column(sides[0].side)]))
+
+    def write(item: InContext) -> tuple[int, dict[str, Blob]]:
+        rows = read(item)
         texts = {name: factored.plain_lines(rows[source]) for name, source in plain.items()}
+        if has_keywords:
+            texts["corpus.keywords"] = keyword_lines(whole(rows["keywords"]))
         for side in sides:
             texts |= factored.side_files(f"corpus.{side.held.lang}", side.values(rows), layout.style)
         return len(rows), {name: build.save([_packed(text, options.gzip)]) for name, text in texts.items()}
 
-    written = build.map_parts(write, corpus.parts)
+    items = in_context(corpus.parts)
+    written = build.map(write, items, InContext.weight)
     pieces = {name + ".gz" * options.gzip: [files[name] for _, files in written] for name in written[0][1]}
     files = dict(zip(pieces, build.map(partial(_join, build), list(pieces.values()), _cost), strict=True))
 
@@ -48,17 +67,10 @@ def export(options: Export, build: Build, corpus: Folder, like: Folder | None) -
         files["train-model.args"] = build.save([args.encode()])
     for side in sides:
         if layout.style == "marian" and len(side.factors) > 1 and not like:
-            values = {factor: _all_values(build, corpus, side, factor) for factor in side.factors}
+            values = {factor: _all_values(build, read, items, side, factor) for factor in side.factors}
             files[f"vocab.{side.held.lang}.fsv"] = build.save([factored.marian_vocabulary(values).encode()])
     counts = {"rows_in": corpus.rows, "lines": sum(lines for lines, _ in written)}
     return Outcome("export", recipe, files | models, counts, traits)
-
-
-def _rows(part: PartFile, sides: list[ExportedSide], others: list[str]) -> pa.Table:
-    """In comparable documents, just the rows that have the side."""
-    rows = part.table([*others, *(name for side in sides for name in side.columns)])
-    words = rows[column(sides[0].side)]
-    return rows.filter(pc.is_valid(words)) if words.null_count else rows
 
 
 def _recipe(options: Export, corpus: Folder, like: Folder | None) -> tuple[Recipe, Layout]:
@@ -70,8 +82,12 @@ def _recipe(options: Export, corpus: Folder, like: Folder | None) -> tuple[Recip
     recipe = (like or corpus).recipe
     named = {"src": options.src_factors, "tgt": options.tgt_factors}
     factors = {side: named[side] or default_factors(each, side == "src") for side, each in recipe.sides.items()}
-    layout = recipe.layout or Layout(style=options.style or "moses", factors=factors)
+    layout = recipe.layout or Layout(
+        style=options.style or "moses", factors=factors, attach_keywords=bool(options.attach_keywords)
+    )
     factored.check_layout(layout)
+    if layout.attach_keywords and not recipe.keywords:
+        raise InputError(f"{corpus} has no keywords to attach. Add them with `tenor keywords`.")
     for side in held if not options.side else [options.side]:
         settings = followed_side(corpus, like, side) if like else held[side]
         require_factors(settings, layout.factors[side], like or corpus)
@@ -83,14 +99,16 @@ def _recipe(options: Export, corpus: Folder, like: Folder | None) -> tuple[Recip
     return recipe.replace(layout=layout), layout
 
 
-def _all_values(build: Build, corpus: Folder, side: ExportedSide, factor: Factor) -> list[str]:
+def _all_values(
+    build: Build, read: Callable[[InContext], pa.Table], items: list[InContext], side: ExportedSide, factor: Factor
+) -> list[str]:
     if side.wanted.sentiment and factor in SENTIMENT_FACTORS:  # A test set can have a label that this set lacks.
         return label_set(side.wanted.sentiment.levels)
 
-    def counts(part: PartFile) -> pa.Table:
-        return Words.split(side.values(_rows(part, [side], []))[factor]).counts()
-
-    return list(build.count_words(counts, corpus.parts)["word"].to_pylist())
+    counts = build.count_words(
+        lambda item: Words.split(side.values(read(item))[factor]).counts(), items, InContext.weight
+    )
+    return list(counts["word"].to_pylist())
 
 
 def _packed(text: Bytes, gzip: bool) -> bytes | pa.Buffer:

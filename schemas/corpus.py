@@ -6,6 +6,8 @@ from tenor.schemas.recipe import Factor, Side
 
 # Input without document ids is cut into documents of this many lines.
 RUN_LINES = 50
+# Work on documents goes by passage: a document or, for a longer one, a run of this many rows.
+PASSAGE_ROWS = 5000
 
 
 def column(side: Side, factor: Factor = "word") -> str:

@@ -7,7 +7,7 @@ from tenor.schemas.version import FORMAT_VERSION, VERSION
 
 MANIFEST = "_manifest.json"
 
-Kind = Literal["corpus", "split", "export"]
+Kind = Literal["corpus", "split", "export", "topic model", "topic mixtures"]
 
 
 class StoredFile(Record):
@@ -52,6 +52,7 @@ class Manifest(Record):
     provenance: Provenance
     recipe: Recipe
     counts: dict[str, int]
+    figures: dict[str, float]  # Measures that are no counts, such as a perplexity.
     notes: list[str]
     seconds: float
     libraries: dict[str, str]

@@ -57,11 +57,27 @@ class Layout(Record):
 
     style: Style
     factors: dict[Side, tuple[Factor, ...]]
+    attach_keywords: bool = False
+
+
+class TopicPriors(Record):
+    topics: int
+    alpha: float
+    beta: float
+
+
+class KeywordRecipe(Record):
+    model: str  # The file in the folder that holds the source language's half of the topic model.
+    priors: TopicPriors
+    count: int
+    window: int
 
 
 class Recipe(Record):
     sides: dict[Side, SideRecipe]
     layout: Layout | None = None
+    keywords: KeywordRecipe | None = None
+    topics: TopicPriors | None = None  # In a topic model, and in the mixtures inferred with one.
 
     @property
     def languages(self) -> str:
@@ -69,4 +85,10 @@ class Recipe(Record):
 
     @property
     def models(self) -> list[str]:
-        return sorted({name for side in self.sides.values() for name in side.models})
+        names = {name for side in self.sides.values() for name in side.models}
+        return sorted(names | ({self.keywords.model} if self.keywords else set()))
+
+    @property
+    def tokenisation(self) -> dict[Side, SideRecipe]:
+        """The sides without their factors."""
+        return {side: SideRecipe(lang=each.lang, tokenized=each.tokenized) for side, each in self.sides.items()}

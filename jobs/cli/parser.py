@@ -47,7 +47,7 @@ def command_parser(definition: type[Options]) -> argparse.ArgumentParser:
         if name in definition.positional:
             count = "+" if is_repeated(field) else None if field.is_required() else "?"
             parser.add_argument(name, metavar=name.upper(), nargs=count, help=text)
-        elif field.annotation is bool:
+        elif field.annotation in (bool, bool | None):
             action: Any = argparse.BooleanOptionalAction if field.default else "store_true"
             parser.add_argument(flag(name), dest=name, action=action, default=None, help=text)
         else:

@@ -3,16 +3,18 @@
 import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from tenor.jobs.runtime.folder import PartFile
 from tenor.jobs.runtime.storage import Blob, Location
-from tenor.jobs.runtime.tasks import Result, Tasks
-from tenor.schemas.manifest import Kind, Part, StoredFile, Traits
+from tenor.jobs.runtime.tasks import Item, Result, Tasks
+from tenor.schemas.manifest import Kind, Part, Provenance, StoredFile, Traits
 from tenor.schemas.recipe import Recipe
 
 
@@ -25,11 +27,14 @@ class Build(Tasks):
     """
 
     scratch: Location
+    provenance: Provenance
 
     def map_parts(self, function: Callable[[PartFile], Result], parts: Sequence[PartFile]) -> list[Result]:
         return self.map(function, parts, PartFile.weight)
 
-    def count_words(self, counts_of: Callable[[PartFile], pa.Table], parts: Sequence[PartFile]) -> pa.Table:
+    def count_words(
+        self, counts_of: Callable[[Item], pa.Table], parts: Sequence[Item], size: Callable[[Item], int]
+    ) -> pa.Table:
         """Sum tables of `word` and counts over all parts. The most frequent, by `count`, come first."""
 
         def total(counts: pa.Table) -> pa.Table:
@@ -38,8 +43,8 @@ class Build(Tasks):
             columns = {"word": sums["word"]} | {name: sums[f"{name}_sum"] for name in names}
             return pa.table(columns | {"part": np.zeros(len(sums), int)})
 
-        counted = self.shuffle(counts_of, parts, "word", total, lambda _, rows: self.save_table(rows), PartFile.weight)
-        counts = counted[0].table() if counted else counts_of(parts[0])
+        counted = self.shuffle(counts_of, parts, "word", total, lambda _, rows: self.save_table(rows), size)
+        counts = counted[0].table() if counted else counts_of(parts[0])  # Empty, but with the columns.
         return counts.sort_by([("count", "descending"), ("word", "ascending")]).combine_chunks()
 
     def save(self, blocks: Iterable[bytes | pa.Buffer]) -> Blob:
@@ -61,6 +66,14 @@ class Build(Tasks):
             use_dictionary=repeating,
             write_statistics=["line", "doc"],
         )
+        return self.save([sink.getvalue()])
+
+    def save_arrays(self, arrays: Iterable[NDArray[Any]]) -> Blob:
+        """Uncompressed, for state that is read again in the next round."""
+        columns = [pa.LargeListArray.from_arrays([0, len(array)], array) for array in arrays]
+        batch, sink = pa.record_batch(columns, names=[""] * len(columns)), pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, batch.schema) as writer:
+            writer.write_batch(batch)
         return self.save([sink.getvalue()])
 
     def save_model(self, table: pa.Table) -> tuple[str, Blob]:
@@ -86,5 +99,6 @@ class Outcome:
     counts: dict[str, int]
     traits: Traits = field(default_factory=Traits)
     parts: list[Part] = field(default_factory=list)
+    figures: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     children: dict[str, "Outcome"] = field(default_factory=dict)  # Results of their own, in subfolders.

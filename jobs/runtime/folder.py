@@ -94,9 +94,10 @@ class Folder:
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         """All rows, in memory."""
-        if not self.manifest.parts:
+        names = [name for name in self.manifest.files if name.startswith("part-")]
+        if not names:
             raise InputError(f"{self} holds no table. Its files are: {', '.join(self.manifest.files)}.")
-        return pa.concat_tables(part.table(columns) for part in self.parts)
+        return pa.concat_tables(self.blob(name).table(columns) for name in names)
 
     def damaged(self) -> str | None:
         """The first file that is missing, or not of the size that it was written with."""

@@ -17,23 +17,18 @@ class RawFile:
     name: str  # From the folder that the user named downwards, so the same wherever that lies.
     size: int
     modified: int
-    named: bool  # The user named this very file, not a folder or glob that holds it.
 
 
 def find_files(pattern: str) -> list[RawFile]:
     """The files that `pattern` names, in natural order: part-2 before part-10."""
     top = Location.parse(pattern)
     if top.exists() and not top.is_folder():
-        return [_raw_file(top, top.info(), top.parent, named=True)]
+        return [_raw_file(top, top.info())]
     segments: list[str] = []
     while not top.exists() and "/" in top.path.strip("/"):
         top, segments = top.parent, [top.name, *segments]
     found = {info.path: info for info in _matches(top, segments)}
-    files = [
-        _raw_file(top, info, top.parent, named=False)
-        for path, info in found.items()
-        if not is_clutter(path.removeprefix(top.path))
-    ]
+    files = [_raw_file(top, info) for path, info in found.items() if not is_clutter(path.removeprefix(top.path))]
     if not files:
         problem = "does not exist, and matches no file" if segments or not top.exists() else "holds no file"
         raise InputError(f"{redact(pattern)} {problem}. Check the path.")
@@ -55,9 +50,9 @@ def _matches(location: Location, segments: list[str]) -> Iterator[fs.FileInfo]:
                 yield from _matches(location / info.base_name, segments if segment == "**" else rest)
 
 
-def _raw_file(top: Location, info: fs.FileInfo, base: Location, named: bool) -> RawFile:
+def _raw_file(top: Location, info: fs.FileInfo) -> RawFile:
     location = replace(top, path=info.path)
     if info.type != fs.FileType.File:
         raise InputError(f"{location} is no regular file, and tasks must open it. Save its text to one.")
-    name = info.path.removeprefix(base.path).lstrip("/")
-    return RawFile(location, name, info.size, info.mtime_ns or 0, named)
+    name = info.path.removeprefix(top.parent.path).lstrip("/")
+    return RawFile(location, name, info.size, info.mtime_ns or 0)

@@ -11,6 +11,7 @@ from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import Factor, Side, SideRecipe
 from tenor.udfs.arrays import whole
+from tenor.udfs.formats.keywords import attach_keywords
 from tenor.udfs.text.factors import Annotator
 
 
@@ -33,6 +34,7 @@ class ExportedSide:
     wanted: SideRecipe
     factors: tuple[Factor, ...]
     models: dict[str, Blob]
+    with_keywords: bool
 
     @property
     def columns(self) -> list[str]:
@@ -42,7 +44,8 @@ class ExportedSide:
         """The corpus' own factors where they follow the recipe, and the others made now."""
         values = {factor: whole(rows[column(self.side, factor)]) for factor in self._reusable()}
         values |= annotator(self.wanted, self.models)(values["word"], set(self.factors) - set(values))
-        return {factor: values[factor] for factor in self.factors}
+        values = {factor: values[factor] for factor in self.factors}
+        return attach_keywords(values, whole(rows["keywords"])) if self.with_keywords else values
 
     def _reusable(self) -> list[Factor]:
         same = (factor for factor in self.held.factors if self.held.setting(factor) == self.wanted.setting(factor))
@@ -57,10 +60,14 @@ def followed_side(corpus: Folder, like: Folder, side: Side) -> SideRecipe:
             f"{corpus} is {corpus.recipe.languages}, and {like} was made for {like.recipe.languages}. "
             "Check --src and --tgt of its ingest."
         )
+    require_same_tokens(corpus, ours, like, theirs)
+    return theirs
+
+
+def require_same_tokens(corpus: Folder, ours: SideRecipe, other: Folder, theirs: SideRecipe) -> None:
     if ours.tokenized != theirs.tokenized:
-        with_flag, without = (corpus, like) if ours.tokenized else (like, corpus)
+        with_flag, without = (corpus, other) if ours.tokenized else (other, corpus)
         raise InputError(
             f"The text of {with_flag} came tokenised, and that of {without} was tokenised by tenor, so their "
             "words may differ. Ingest both with --tokenized, or both without."
         )
-    return theirs

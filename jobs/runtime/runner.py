@@ -11,6 +11,7 @@ from typing import Any, cast
 
 from tenor.jobs.runtime import publish
 from tenor.jobs.runtime.build import Build, Outcome
+from tenor.jobs.runtime.checkpoints import CHECKPOINT, Checkpoint
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.raw_files import RawFile, find_files
 from tenor.jobs.runtime.session import spark_settings
@@ -73,8 +74,9 @@ def open_input(paths: str | tuple[str, ...] | None, reads: Reads) -> Opened:
 
 def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenance, out: Location) -> None:
     started = time.monotonic()
-    publish.discard_build(out)
-    build = Build(spark_settings(options), out / publish.BUILD)
+    build = Build(spark_settings(options), out / publish.BUILD, provenance)
+    if options.force or not Checkpoint.load(build.scratch, provenance):
+        publish.discard_build(out)
     build.scratch.make_folder()
     try:
         outcome = _function(options)(options, build, **inputs)
@@ -86,8 +88,11 @@ def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenan
                     "so nothing was published. Run again once it is complete."
                 )
         publish.publish(out, _with_manifests(outcome, build, provenance, time.monotonic() - started))
+    except InputError:
+        (build.scratch / CHECKPOINT).delete()  # The next run would only meet the same fault.
+        raise
     finally:
-        if not publish.interrupted(out):
+        if not publish.interrupted(out) and not (build.scratch / CHECKPOINT).exists():
             publish.discard_build(out)
 
 
@@ -172,6 +177,7 @@ def _with_manifests(outcome: Outcome, build: Build, provenance: Provenance, seco
         provenance=provenance,
         recipe=outcome.recipe,
         counts=outcome.counts,
+        figures=outcome.figures,
         notes=outcome.notes,
         seconds=round(seconds, 2),
         libraries={name: version(name) for name in LIBRARIES},

@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from typing import BinaryIO, Self, cast
+from typing import Any, BinaryIO, Self, cast
 from uuid import uuid4
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 from pyarrow import fs
 
 from tenor.schemas.errors import InputError
@@ -135,3 +137,8 @@ class Blob:
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         return pq.ParquetFile(pa.BufferReader(self.read())).read(columns, use_threads=False).combine_chunks()
+
+    def arrays(self) -> list[NDArray[Any]]:
+        """What `Build.save_arrays` saved."""
+        batch = pa.ipc.open_stream(self.read()).read_next_batch()
+        return [np.array(column.values) for column in batch.columns]

@@ -71,6 +71,11 @@ def _stored(options: Pipe, like: str) -> tuple[Annotator, tuple[Factor, ...], St
     if side not in recipe.sides:
         raise InputError(f"{folder} has no target side. Leave out --side tgt.")
     layout = recipe.layout or Layout(style="moses", factors={side: default_factors(recipe.sides[side], side == "src")})
+    if layout.attach_keywords and side == "src" and not options.reverse:
+        raise InputError(
+            f"{folder} has keywords attached, which come from the sentences around each line. "
+            "pipe sees one line at a time: use ingest, then export --like."
+        )
     return annotator(recipe.sides[side], folder.models), layout.factors[side], layout.style
 
 

@@ -3,7 +3,22 @@
 from tenor.schemas.steps.base import Options
 from tenor.schemas.steps.prepare import Annotate, Clean, Concat, Export, Ingest, Split
 from tenor.schemas.steps.tools import Init, Pipe, Run, Show
+from tenor.schemas.steps.topics import Keywords, TopicsInfer, TopicsTrain
 
-_ALL: list[type[Options]] = [Ingest, Concat, Split, Annotate, Clean, Export, Pipe, Run, Init, Show]
+_ALL: list[type[Options]] = [
+    Ingest,
+    Concat,
+    Split,
+    Annotate,
+    Clean,
+    Export,
+    TopicsTrain,
+    TopicsInfer,
+    Keywords,
+    Pipe,
+    Run,
+    Init,
+    Show,
+]
 
 COMMANDS = {options.command: options for options in _ALL}

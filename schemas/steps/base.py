@@ -1,5 +1,6 @@
 """What a command's definition is made of."""
 
+import codecs
 import os
 import re
 from collections.abc import Mapping
@@ -54,6 +55,14 @@ def _language(code: str) -> str:
     return code.lower()
 
 
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+        return codecs.lookup(name).name
+    except (LookupError, UnicodeError):
+        raise ValueError(f"'{name}' is unknown; common ones are latin-1, cp1252 and utf-16") from None
+
+
 def _distinct(factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
     if not factors or len(set(factors)) < len(factors):
         raise ValueError("name at least one factor, and each just once")
@@ -66,6 +75,7 @@ Commas = Annotated[tuple[T, ...], BeforeValidator(_comma_separated)]
 Numbered = Annotated[T, BeforeValidator(_whole_number)]
 Settings = Annotated[dict[str, str], BeforeValidator(_settings)]
 Language = Annotated[str, AfterValidator(_language)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
 Factors = Annotated[Commas[Factor], AfterValidator(_distinct)]
 
 FILES = Reads()

@@ -1,9 +1,8 @@
 """The steps from raw files to training files."""
 
-import codecs
 from typing import Annotated, Literal, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import model_validator
 
 from tenor.schemas.recipe import Levels, Negation, Side, Style
 from tenor.schemas.steps.base import (
@@ -11,6 +10,7 @@ from tenor.schemas.steps.base import (
     FILES,
     RECIPE,
     Commas,
+    Encoding,
     Factors,
     Language,
     Many,
@@ -56,7 +56,7 @@ class Ingest(StepOptions):
     comparable: bool = option("Documents pair up by their ids, and sentences do not.", False)
     skip_bad: bool = option("Leave bad rows out, and list them in _rejects/, instead of stopping.", False)
     check: bool = option("Check that the sides are in step, not swapped, and not tokenised.", True)
-    encoding: str = option("The text's encoding. XML and Parquet declare their own.", "utf-8", "NAME")
+    encoding: Encoding = option("The text's encoding. XML and Parquet declare their own.", "utf-8", "NAME")
     format: Format | None = option("The format, where names and first lines do not tell.", None)
     columns: Commas[str] | None = option(
         "A table's source, target and document columns, by name or by number from 1.", None, "SRC,TGT,DOC"
@@ -66,15 +66,6 @@ class Ingest(StepOptions):
     @property
     def languages(self) -> dict[Side, str]:
         return {"src": self.src, "tgt": self.tgt} if self.tgt else {"src": self.src}
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, name: str) -> str:
-        try:
-            "".encode(name)
-            return codecs.lookup(name).name
-        except LookupError:
-            raise ValueError(f"'{name}' is unknown; common ones are latin-1, cp1252 and utf-16") from None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -181,11 +172,12 @@ class Export(LikeOptions):
     tgt_factors: Factors | None = option("Default: word.", None, "F,...")
     style: Style | None = option("How factors are written. Default: moses.", None)
     side: Side | None = option("Write just this side.", None)
+    attach_keywords: bool | None = option("Write each source sentence's keywords after it, as tokens.", None)
     gzip: bool = option("Compress the corpus files.", False)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        self.refuse_with_like("src_factors", "tgt_factors", "style")
+        self.refuse_with_like("src_factors", "tgt_factors", "style", "attach_keywords")
         return self
 
     def passes_on(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from pydantic import model_validator
 
 from tenor.schemas.recipe import Levels, Negation, Side
 from tenor.schemas.steps.base import (
+    Encoding,
     Factors,
     Language,
     Numbered,
@@ -33,7 +34,7 @@ class Pipe(Options):
     side: Side | None = option("With --like: the text's side. Default: src, or tgt with --reverse.", None)
     input: Path | None = option("Read this file instead of standard input.", None, "FILE")
     output: Path | None = option("Write this file instead of standard output.", None, "FILE")
-    encoding: str = option("The input's encoding. The output is UTF-8.", "utf-8", "NAME")
+    encoding: Encoding = option("The input's encoding. The output is UTF-8.", "utf-8", "NAME")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -67,11 +68,11 @@ class Init(Options):
 
 
 class Show(Options):
-    """Print an output folder's counts, recipe and first rows."""
+    """Print an output folder's counts, recipe and first rows, or a topic model's top words."""
 
     command = "show"
     function = "tools.show:show"
     positional = ("folder",)
 
     folder: Path = option("Any folder that a step wrote.")
-    rows: int = option("How many rows to print.", 5, "N", ge=0)
+    rows: int | None = option("How many rows to print. Default: 5, or all of a model's topics.", None, "N", ge=0)

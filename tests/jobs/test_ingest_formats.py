@@ -240,6 +240,12 @@ def test_part_10_comes_after_part_2(tmp_path, out):
     assert values(corpus, "tgt_word") == ["un 1", "un 2", "un 10"]
 
 
+def test_no_file_is_passed_over_for_how_its_name_starts(tmp_path, out):
+    for name in (".a.tsv", "_b.tsv", ".a.tsv.crc", ".git/c.tsv"):
+        write_lines(tmp_path / "in" / name, [f"{name}\tx"])
+    assert values(ingest(tmp_path / "in", out=out), "src_text") == [".a.tsv", "_b.tsv"]
+
+
 def test_a_document_name_that_comes_back_gets_a_number(corpus_of, small_parts):
     docs = ["a"] * 900 + ["b"] * 100 + ["a"] * 900 + ["b"] * 100
     corpus = corpus_of(*parallel_text(2000), docs)

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.schemas.corpus import RUN_LINES
+from tenor.schemas.corpus import PASSAGE_ROWS, RUN_LINES
 from tenor.udfs.arrays import Bools, Ints, to_numpy, whole
 
 # A name that has been used before gets this mark and a number: talk-1~~2.
@@ -22,6 +22,12 @@ def doc_starts(docs: pa.Array, opens: Bools | None = None) -> Ints:
 def doc_numbers(starts: Ints, rows: int) -> Ints:
     """For each row, which of the documents that begin at `starts` it is in."""
     return np.repeat(np.arange(len(starts)), np.diff(starts, append=rows))
+
+
+def passage_starts(docs: pa.Array) -> Ints:
+    starts = doc_starts(docs)
+    into_doc = np.arange(len(docs)) - starts[doc_numbers(starts, len(docs))]
+    return np.flatnonzero(into_doc % PASSAGE_ROWS == 0)
 
 
 def named_docs(docs: pa.Array, first_row: int) -> pa.Array:

@@ -60,14 +60,14 @@ def side_files(name: str, columns: Mapping[Factor, pa.Array], style: Style) -> d
 def factored_lines(columns: Mapping[Factor, pa.Array], style: Style) -> Bytes:
     """A line for each row, in UTF-8, with each token's factors escaped and joined."""
     marks = [separator(style) + (MARIAN_GROUPS[factor] if style == "marian" else "") for factor in columns]
-    return _lines(list(columns.values()), ["", *marks[1:]], ESCAPES[style])
+    return woven_lines(list(columns.values()), ["", *marks[1:]], ESCAPES[style])
 
 
 def plain_lines(column: pa.Array) -> Bytes:
-    return _lines([column], [""], {})
+    return woven_lines([column], [""], {})
 
 
-def _lines(columns: list[pa.Array], marks: list[str], escapes: Mapping[str, str]) -> Bytes:
+def woven_lines(columns: list[pa.Array], marks: list[str], escapes: Mapping[str, str]) -> Bytes:
     for_each_byte = pa.array([escapes.get(chr(byte), "") for byte in range(256)])
     spelling = _Spelling(Text.of(pa.array(marks)), Text.of(for_each_byte))
     return _weave(Text.of(pa.concat_arrays([whole(column) for column in columns])), spelling)

@@ -7,8 +7,13 @@ from tenor.udfs.formats.languages import base_language
 
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst|zstd)$", re.IGNORECASE)
 _CLUTTER = re.compile(
-    r"(^|/)(\.|__MACOSX/|~\$|(readme|licen[cs]e)(\.\w+)?$|_SUCCESS$|(_common)?_metadata$|thumbs\.db$)",
-    re.IGNORECASE,
+    r"""(^|/)(
+        (\.[^/]+ | __MACOSX | _temporary | _rejects | _recipe)/
+      | \._ | ~\$
+      | (\.DS_Store | thumbs\.db | \.git\w+ | \..*\.(crc|sw[op]))$
+      | (_SUCCESS | (_common)?_metadata | _manifest\.json | (readme|licen[cs]e)(\.md|\.txt)?)$
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

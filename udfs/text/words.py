@@ -56,6 +56,18 @@ class Words:
         return _join(Text.of(self.vocabulary), self.ids, self.offsets).strings(nulls_of=self.sentences)
 
 
+def count_sides(sides: pa.Table) -> pa.Table:
+    """Lower-cased `word`, its count in each column of `sides`, and `count` for all."""
+    counted = {name: Words.split(sides[name]).counts() for name in sides.column_names}
+    return pa.concat_tables(
+        pa.table(
+            {"word": pc.utf8_lower(own["word"]), "count": own["count"]}
+            | {other: to_numpy(own["count"]) * (other == name) for other in counted}
+        )
+        for name, own in counted.items()
+    )
+
+
 def token_counts(sentences: pa.Array | pa.ChunkedArray) -> Ints:
     return _token_counts(Text.of(sentences))
 

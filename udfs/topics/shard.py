@@ -1,0 +1,86 @@
+"""A shard's share of training. A round is a pure function, so a retry and a resumed run both just repeat it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tenor.udfs.arrays import Ints
+from tenor.udfs.sparse import Sparse, joined
+from tenor.udfs.topics import gibbs
+from tenor.udfs.topics.bags import Bags
+from tenor.udfs.topics.gibbs import Priors
+
+HELD_OUT_SHARE = 0.01
+LEANING = 0.7  # The share of a passage's tokens that start in its own topic.
+# A shard does not see the others' changes during a round. That matters most at first, so rounds start short.
+ROUND_GROWTH, LONGEST_ROUND = 16, 25
+
+
+class Shard(NamedTuple):
+    """Some passages. Its bags number their words by their place in its own vocabulary."""
+
+    vocabulary: Ints
+    bags: Bags
+    held_out: Bags
+
+    @classmethod
+    def of(cls, bags: Bags, frequencies: Ints, random: np.random.Generator) -> Self:
+        """`frequencies` are the whole corpus'. No token of a very rare word is held out, or it might lose all."""
+        held_out = random.binomial(bags.repeats, HELD_OUT_SHARE * (frequencies[bags.words] >= 5))
+        is_present = np.bincount(bags.words) > 0
+        bags = bags._replace(words=(np.cumsum(is_present, dtype=np.int32) - 1)[bags.words])
+        return cls(np.flatnonzero(is_present), bags.with_repeats(bags.repeats - held_out), bags.with_repeats(held_out))
+
+    @classmethod
+    def from_arrays(cls, arrays: Sequence[Ints]) -> Self:
+        return cls(arrays[0], Bags(*arrays[1:4]), Bags(*arrays[4:]))
+
+    def arrays(self) -> list[Ints]:
+        return [self.vocabulary, *self.bags, *self.held_out]
+
+
+class Round(NamedTuple):
+    assigned: Ints  # Each token's topic.
+    change: Sparse  # To n[w, z].
+    log_likelihood: float  # Of the held-out tokens, before the round.
+
+
+def round_lengths(sweeps: int) -> Iterator[int]:
+    done = 0
+    while done < sweeps:
+        length = min(1 + done // ROUND_GROWTH, LONGEST_ROUND, sweeps - done)
+        done += length
+        yield length
+
+
+def start(shard: Shard, priors: Priors, random: np.random.Generator) -> Round:
+    """Each passage leans to a topic of its own. Topics then differ from the first, and form in half the sweeps."""
+    words = np.repeat(shard.vocabulary[shard.bags.words], shard.bags.repeats)
+    lengths = np.diff(shard.bags.token_offsets[:: len(priors.vocabulary_sizes)])
+    leaning = np.repeat(random.integers(priors.topics, size=len(lengths), dtype=np.uint16), lengths)
+    anywhere = random.integers(priors.topics, size=len(words), dtype=np.uint16)
+    assigned = np.where(random.random(len(words), np.float32) < LEANING, leaning, anywhere)
+    return Round(assigned, Sparse.count(words, assigned), 0.0)
+
+
+def advance(
+    shard: Shard, assigned: Ints, model: Iterable[Sparse], priors: Priors, sweeps: int, random: np.random.Generator
+) -> Round:
+    """`model` is n[w, z] over all shards, in blocks of words. Just this shard's words are kept."""
+    totals, kept = np.zeros((len(priors.vocabulary_sizes), priors.topics), np.int64), []
+    edges = np.cumsum([0, *priors.vocabulary_sizes])
+    for block in model:
+        for language, total in enumerate(totals):
+            cells = block.between(edges[language], edges[language + 1])
+            total += np.bincount(cells.columns, cells.values, priors.topics).astype(np.int64)
+        kept.append(block.of_rows(shard.vocabulary))
+    before = joined(kept)
+    tokens = np.bincount(shard.bags.words, shard.bags.repeats, len(shard.vocabulary)).astype(np.int64)
+    lists = gibbs.word_topics(before, shard.vocabulary, tokens, priors.topics)
+    assigned = assigned.copy()
+    fit = gibbs.log_likelihood(shard.held_out, shard.bags, assigned, lists, totals, priors)
+    if not sweeps:
+        return Round(assigned, Sparse.empty(), fit)
+    gibbs.sample(shard.bags, assigned, lists, totals, priors, sweeps, random.integers(2**64, dtype=np.uint64))
+    return Round(assigned, gibbs.changes(before, shard.vocabulary, lists, priors.topics), fit)
