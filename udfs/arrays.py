@@ -41,7 +41,7 @@ def with_columns(table: pa.Table, **columns: pa.Array | NDArray[Any]) -> pa.Tabl
     return pa.table({name: table[name] for name in table.column_names} | columns)
 
 
-def offsets_of(lengths: Ints) -> Ints:
+def offsets_of(lengths: Ints | Bools) -> Ints:
     """Where each of several runs starts, and where the last one ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 

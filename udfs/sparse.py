@@ -19,7 +19,7 @@ class Sparse(NamedTuple):
         return cls(np.empty(0, np.int64), np.empty(0, np.int64))
 
     @classmethod
-    def count(cls, rows: Ints, columns: Ints) -> Self:
+    def tally(cls, rows: Ints, columns: Ints) -> Self:
         return cls(*np.unique(rows.astype(np.int64) << 32 | columns, return_counts=True))
 
     @property

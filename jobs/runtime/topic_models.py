@@ -53,7 +53,7 @@ class TopicModel:
 
     def word_given_topic(self, lang: str) -> Floats:
         """p(w|z). Each column sums to 1."""
-        return (self.counts(lang) + self.priors.beta) / self.table(lang).normalisers.astype(np.float32)
+        return np.asarray((self.counts(lang) + self.priors.beta) / self.table(lang).normalisers, np.float32)
 
     def topic_given_word(self, lang: str) -> Floats:
         """p(z|w). Each row sums to 1."""

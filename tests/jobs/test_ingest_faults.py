@@ -71,6 +71,10 @@ def test_swapped_sides_are_refused(refused, files, tmp_path):
     assert "both sides have the same text" in refused(tmp_path / "b", tmp_path / "b")
 
 
+def test_one_foreign_looking_word_is_no_sign_of_swapped_sides(corpus_of):
+    assert corpus_of(["x + y " * 20], ["Formule"]).rows == 1
+
+
 def test_latin_1_is_refused_or_skipped(refused, tmp_path, out):
     file = write_lines(tmp_path / "a.tsv", ["one\tun", "summer\tété", "two\tdeux"], "latin-1")
     assert "a.tsv, line 2: the text is not valid UTF-8. Name its encoding, as in --encoding latin-1" in refused(file)

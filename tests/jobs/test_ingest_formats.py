@@ -64,7 +64,8 @@ TMX = [
     '<tmx version="1.4"><header/><body>',
     *(
         f'<tu><prop type="x-document">{doc}</prop><tuv xml:lang="FR-CA"><seg>{escaped(fr)}</seg></tuv>'
-        f'<tuv xml:lang="de"><seg>x</seg></tuv><tuv lang="EN-US"><seg><bpt>{{b}}</bpt><hi>{escaped(en)}</hi></seg></tuv></tu>'
+        f'<tuv xml:lang="de"><seg>x</seg></tuv>'
+        f'<tuv lang="EN-US"><seg><bpt>{{b}}</bpt><hi>{escaped(en)}</hi></seg></tuv></tu>'
         for doc, en, fr in ROWS
     ),
     "</body></tmx>",

@@ -1,6 +1,7 @@
 """Signs that a file is not what the user said it is."""
 
 import re
+from collections import Counter
 from itertools import product
 
 import pyarrow as pa
@@ -11,6 +12,7 @@ from tenor.udfs.formats.languages import base_language
 from tenor.udfs.text.closed_words import function_words
 
 STRETCH_ROWS, SAMPLE_ROWS = 2000, 40
+MOST_MARKS = 3  # From any one word, since a formula can repeat a y that is no French.
 
 # Languages that their script gives away. Any other is taken to be written in Latin letters.
 _SCRIPTS = {
@@ -52,7 +54,7 @@ def _marks(text: str, lang: str, other: str) -> int:
         return len(regex.findall(rf"\p{{{script}}}{{1,4}}", text))
     # Short words are shared with too many languages that have no list: de, a, in, is.
     own = {word for word in function_words(lang) - function_words(other) if len(word) > 2 or function_words(other)}
-    return sum(word in own for word in re.findall(r"\w+", text))
+    return sum(min(count, MOST_MARKS) for word, count in Counter(re.findall(r"\w+", text)).items() if word in own)
 
 
 def first_tokenised_line(lines: pa.Array) -> int | None:

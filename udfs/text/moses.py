@@ -13,6 +13,9 @@ _LAST_FULL_STOP = re.compile(r"(?<=[^ .])\.$")
 _DOTS = re.compile(r"\.{2,}")
 _KEEP_WHOLE = "\x01"  # Text has lost its control characters by now.
 
+# The library has these for three languages only, and in a form whose time is the square of a row of dots.
+_PUNCTUATION_AFTER_QUOTES = [(',"', '",'), (r'(\.++)(?:(")(\s*[^<]))?', r"\2\1\3")]
+
 # Inside a word, these stay where a lower-case letter follows: EU:ssa, il·lusió.
 _JOINERS = {"fi": ":", "sv": ":", "ca": "·"}
 
@@ -35,9 +38,9 @@ class Moses(MosesTokenizer):  # type: ignore[misc]
         # The library's own list of letters lacks Han, Hangul and more; Unicode's properties are Perl's.
         joiner = rf"(?!{_JOINERS[lang]}\p{{Ll}})" if lang in _JOINERS else ""
         self.PAD_NOT_ISALNUM = _rule(rf"{joiner}([^{_ALNUM}\s.'`,-])", r" \1 ")
-        self._normaliser = MosesPunctNormalizer(lang, perl_parity=True)
-        if lang not in ("en", "cs", "cz", "de", "es", "fr"):
-            self._normaliser.substitutions += MosesPunctNormalizer.DE_ES_FR_QUOTATION_FOLLOWED_BY_COMMA
+        self._normaliser = MosesPunctNormalizer(lang, perl_parity=True, norm_quote_commas=lang == "en")
+        if lang not in ("en", "cs", "cz"):
+            self._normaliser.substitutions += _PUNCTUATION_AFTER_QUOTES
 
     def tokens(self, text: str) -> str:
         """Space-joined, unescaped tokens. Where `text` ends a line, pass them on to `end_line`."""

@@ -20,10 +20,10 @@ class Bags(NamedTuple):
     repeats: Ints
 
     @classmethod
-    def count(cls, bag_of: Ints, words: Ints, bags: int) -> Self:
+    def tally(cls, bag_of: Ints, words: Ints, bags: int) -> Self:
         """From each token's bag and word. A word below 0 is unknown, and left out."""
         known = words >= 0
-        cells = Sparse.count(bag_of[known], words[known])
+        cells = Sparse.tally(bag_of[known], words[known])
         return cls(offsets_of(np.bincount(cells.rows, minlength=bags)), cells.columns, cells.values.astype(np.int32))
 
     @classmethod

@@ -155,7 +155,7 @@ def _sample_bag(
             weights[place] = staying
             if chosen == length:
                 new = min(_search(factors, priors.topics, (draw - others) / beta), priors.topics - 1)
-                chosen = _place_for(lists, word, new)
+                chosen = _place_for(lists, bags.words[entry], new)
                 weights[length] = 0.0
                 length = lists.lengths[word]
 
@@ -201,7 +201,7 @@ def _count_topics(assigned: Ints, bags: Bags, first: int, end: int, counts: Ints
     counts[:] = 0
     for topic in assigned[:tokens]:
         counts[topic] += 1
-    return tokens
+    return int(tokens)
 
 
 @inner_loop
@@ -237,7 +237,7 @@ def _place_for(lists: WordTopics, word: int, topic: int) -> int:
         if lists.counts[start + place] == 0:
             free = place
     lists.topics[start + free], lists.lengths[word] = topic, max(length, free + 1)
-    return free
+    return int(free)
 
 
 @kernel

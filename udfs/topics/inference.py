@@ -22,7 +22,7 @@ TOLERANCE = 2e-3  # Iteration ends when θ moves by less than this, summed over 
 def infer(model: WordTopicTable, sentences: pa.Array, text_of: Ints, texts: int) -> tuple[Floats, Ints]:
     """θ for each text, and its number of known words. Sentence i belongs to text `text_of[i]`."""
     rows, words = known_words(sentences, model.words)
-    bags = Bags.count(text_of[rows], words, texts)
+    bags = Bags.tally(text_of[rows], words, texts)
     return mixtures(model, bags), np.diff(bags.token_offsets)
 
 

@@ -16,10 +16,12 @@ from tenor.udfs.topics.model import Rows, WordTopicTable
 from tenor.udfs.topics.vocabulary import known_words
 
 BEAM = 2
+RAREST = 5  # The fewest tokens that a keyword must have had in training.
+FEW_TOPICS = 8  # A keyword may be spread over √K topics, or over this many if that is more.
 
 
 class Windows(NamedTuple):
-    """Sentence i has the known words `words[offsets[i]:offsets[i + 1]]`, and its window runs from first[i] to end[i]."""
+    """Sentence i has the known words `words[offsets[i]:offsets[i + 1]]`, and the window first[i] to end[i] - 1."""
 
     words: Ints
     offsets: Ints
@@ -45,7 +47,10 @@ def context_keywords(model: WordTopicTable, sentences: pa.Array, docs: pa.Array,
 
 
 def candidates(model: WordTopicTable) -> Bools:
-    return model.frequencies > 0
+    """The reward favours words that are spread thin over the topics, such as "think", so those may not be chosen."""
+    shares = model.topic_shares.values
+    spread = np.exp(np.bincount(model.word_of_cell, -shares * np.log(shares), len(model.words)))
+    return (spread <= max(np.sqrt(model.priors.topics), FEW_TOPICS)) & (model.frequencies >= RAREST)
 
 
 @kernel
@@ -97,10 +102,10 @@ def _search(words: Ints, interest: Floats, shares: Rows, powers: Rows, count: in
         kept = best >= 0
         parents, added, rewards = parents[kept], added[kept], best[kept]
         sets, covered, bounds = np.column_stack((sets[parents], added)), covered[parents], bounds[parents]
-        for beam, place in enumerate(added):
-            _add_row(covered[beam], shares, words[place])
-            bounds[beam, place] = -1.0
-    return words[sets[0]]
+        for beam in range(len(added)):
+            _add_row(covered[beam], shares, words[added[beam]])
+            bounds[beam, added[beam]] = -1.0
+    return np.asarray(words[sets[0]])
 
 
 @inner_loop

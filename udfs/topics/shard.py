@@ -61,7 +61,7 @@ def start(shard: Shard, priors: Priors, random: np.random.Generator) -> Round:
     leaning = np.repeat(random.integers(priors.topics, size=len(lengths), dtype=np.uint16), lengths)
     anywhere = random.integers(priors.topics, size=len(words), dtype=np.uint16)
     assigned = np.where(random.random(len(words), np.float32) < LEANING, leaning, anywhere)
-    return Round(assigned, Sparse.count(words, assigned), 0.0)
+    return Round(assigned, Sparse.tally(words, assigned), 0.0)
 
 
 def advance(

@@ -44,4 +44,4 @@ def passage_bags(docs: pa.Array, sides: list[pa.Array], vocabularies: list[pa.Ar
         bags.append(passage_of[rows] * len(sides) + language)
         numbers.append(words + first_word)
         first_word += len(vocabulary)
-    return Bags.count(np.concatenate(bags), np.concatenate(numbers), len(starts) * len(sides))
+    return Bags.tally(np.concatenate(bags), np.concatenate(numbers), len(starts) * len(sides))

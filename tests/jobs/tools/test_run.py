@@ -49,7 +49,8 @@ def test_all_inputs_are_checked_before_the_first_step_runs(starter, tmp_path):
 
 
 def test_values_stay_text_and_a_corpus_defaults_to_the_one_before():
-    text = "steps:\r\n- ingest: {input: a, src: no, out: '$$1'}\r\n- split: {docs: 2, out: s}\r\n- export: {gzip: yes, out: e}"
+    text = "steps:\r\n- ingest: {input: a, src: no, out: '$$1'}\r\n"
+    text += "- split: {docs: 2, out: s}\r\n- export: {gzip: yes, out: e}"
     ingest, split, export = (entry.options for entry in parse_pipeline(text.encode("utf-8-sig"), "p", {}))
     assert (ingest.src, split.corpus, export.corpus, export.gzip) == ("no", "$1", "s/rest", True)
 

@@ -19,7 +19,8 @@ def read(text, name="lexicon.txt"):
     [
         "gut\t0.4\nsehr\t0\t1.5\nnicht\tnegation\nna, toll\t-0.2\n",
         'word,polarity,intensity\nGut,0.4,\nsehr,0,1.5\nnicht,negation,\n"na, toll",-0.2,\n',
-        "\ufeffMy words;;\r\n\r\nIntensity;Word;Score\r\n;gut;0,4\r\n1,5;sehr;0\r\n;;\r\n;nicht;NEGATION\r\n;na, toll;−0,2",
+        "\ufeffMy words;;\r\n\r\nIntensity;Word;Score\r\n;gut;0,4\r\n1,5;sehr;0\r\n"
+        ";;\r\n;nicht;NEGATION\r\n;na, toll;−0,2",
     ],
 )
 def test_a_lexicon_reads_the_same_however_it_was_saved(text):

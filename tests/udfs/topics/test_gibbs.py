@@ -38,10 +38,10 @@ def posterior(tokens, priors):
 def test_the_samplers_frequencies_match_the_exact_posterior(topics, tokens):
     priors = gibbs.Priors(topics, 0.4, 0.3, np.array([2, 3]))
     passages, languages, words = np.array(tokens).T
-    bags, vocabulary = Bags.count(2 * passages + languages, words, 4), np.unique(words)
+    bags, vocabulary = Bags.tally(2 * passages + languages, words, 4), np.unique(words)
     assigned, totals = np.zeros(len(tokens), np.uint16), np.zeros((2, topics), np.int64)
     totals[:, 0] = np.bincount(languages, minlength=2)
-    lists = gibbs.word_topics(Sparse.count(words, assigned), vocabulary, np.bincount(words), topics)
+    lists = gibbs.word_topics(Sparse.tally(words, assigned), vocabulary, np.bincount(words), topics)
     states, digits = [], topics ** np.arange(len(tokens))[::-1]
     for seed in np.random.default_rng(0).integers(2**64, size=100_000, dtype=np.uint64):
         gibbs.sample(bags, assigned, lists, totals, priors, 3, seed)
@@ -55,7 +55,7 @@ def test_the_samplers_frequencies_match_the_exact_posterior(topics, tokens):
 @given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 6)), min_size=1), st.integers(2, 9), st.integers(0, 99))
 def test_a_rounds_change_keeps_the_model_equal_to_the_tokens_topics(tokens, topics, seed):
     random, priors = np.random.default_rng(seed), gibbs.Priors(topics, 0.5, 0.5, np.array([7]))
-    bags = Bags.count(*np.array(tokens).T, 6)
+    bags = Bags.tally(*np.array(tokens).T, 6)
     shards = [shard.Shard.of(bags.between(*half), np.zeros(7), random) for half in ((0, 3), (3, 6))]
     rounds = [shard.start(each, priors, random) for each in shards]
     model = total(each.change for each in rounds)
@@ -66,16 +66,16 @@ def test_a_rounds_change_keeps_the_model_equal_to_the_tokens_topics(tokens, topi
             for each, done in zip(shards, rounds, strict=True)
         ]
         model = total([model, *(each.change for each in rounds)])
-    expected = Sparse.count(np.repeat(bags.words, bags.repeats), np.concatenate([each.assigned for each in rounds]))
+    expected = Sparse.tally(np.repeat(bags.words, bags.repeats), np.concatenate([each.assigned for each in rounds]))
     assert np.array_equal(model, expected)
 
 
 def test_held_out_likelihood_is_that_of_the_formula():
     priors, random = gibbs.Priors(3, 0.5, 0.1, np.array([2])), np.random.default_rng(0)
-    training = Bags.count(np.array([0, 0, 0]), np.array([0, 0, 1]), 1)
-    one = shard.Shard(np.arange(2), training, held_out=Bags.count(np.array([0, 0]), np.array([1, 1]), 1))
+    training = Bags.tally(np.array([0, 0, 0]), np.array([0, 0, 1]), 1)
+    one = shard.Shard(np.arange(2), training, held_out=Bags.tally(np.array([0, 0]), np.array([1, 1]), 1))
     assigned = np.array([0, 2, 2], np.uint16)
-    fit = shard.advance(one, assigned, [Sparse.count(np.array([0, 0, 1]), assigned)], priors, 0, random).log_likelihood
+    fit = shard.advance(one, assigned, [Sparse.tally(np.array([0, 0, 1]), assigned)], priors, 0, random).log_likelihood
     theta, phi = np.array([1.5, 0.5, 2.5]) / 4.5, np.array([0.1 / 1.2, 0.1 / 0.2, 1.1 / 2.2])
     assert fit == pytest.approx(2 * np.log(theta @ phi))
 

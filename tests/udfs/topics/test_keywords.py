@@ -44,6 +44,11 @@ def test_the_best_pair_covers_both_topics_though_the_best_two_words_do_not():
     assert chosen(counts, window, 2) == ["w0", "w2"]
 
 
+def test_very_rare_words_and_those_spread_over_all_topics_are_no_keywords():
+    everywhere, rare, topical = np.full(100, 50), np.eye(100)[0] * 2, np.eye(100)[0] * 50
+    assert chosen([everywhere, rare, topical], "w0 w0 w0 w1 w2", 3) == ["w2"]
+
+
 def random_case(seed):
     random = np.random.default_rng(seed)
     counts = (random.random((14, 6)) * (random.random((14, 6)) < 0.5) + 0.1 * np.eye(6)[np.arange(14) % 6]) * 500
