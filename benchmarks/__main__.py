@@ -2,9 +2,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import prepare
+from benchmarks import prepare, topics, topics_scale
 
-BENCHMARKS = {"prepare": prepare}
+BENCHMARKS = {"prepare": prepare, "topics": topics, "topics-scale": topics_scale}
 
 parser = argparse.ArgumentParser(prog="./build.sh bench", description="Time tenor beside its peers.")
 parser.add_argument("names", nargs="*", default=["prepare"], help=f"Any of {', '.join(BENCHMARKS)}. Default: prepare.")
