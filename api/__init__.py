@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from tenor import topics
 from tenor.calls import python_call
 from tenor.schemas.errors import InputError
-from tenor.schemas.steps import prepare, tools
+from tenor.schemas.steps import alignment, prepare, tools
 from tenor.schemas.steps.topics import Keywords
 from tenor.schemas.version import VERSION
 
@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 __version__ = VERSION
 __all__ = [
     "InputError",
+    "align",
     "annotate",
+    "augment",
     "clean",
     "concat",
     "export",
@@ -46,6 +48,8 @@ annotate: Callable[..., "Folder"] = python_call(prepare.Annotate)
 clean: Callable[..., "Folder"] = python_call(prepare.Clean)
 export: Callable[..., "Folder"] = python_call(prepare.Export)
 keywords: Callable[..., "Folder"] = python_call(Keywords)
+align: Callable[..., "Folder"] = python_call(alignment.Align)
+augment: Callable[..., "Folder"] = python_call(alignment.Augment)
 run: Callable[..., "list[Folder] | str"] = python_call(tools.Run)
 init: Callable[..., str] = python_call(tools.Init)
 show: Callable[..., str] = python_call(tools.Show)

@@ -2,9 +2,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import prepare, topics, topics_scale
+from benchmarks import align, prepare, topics, topics_quality, topics_scale
 
-BENCHMARKS = {"prepare": prepare, "topics": topics, "topics-scale": topics_scale}
+MODULES = [prepare, topics, topics_quality, topics_scale, align]
+BENCHMARKS = {module.__name__.partition(".")[2].replace("_", "-"): module for module in MODULES}
 
 parser = argparse.ArgumentParser(prog="./build.sh bench", description="Time tenor beside its peers.")
 parser.add_argument("names", nargs="*", default=["prepare"], help=f"Any of {', '.join(BENCHMARKS)}. Default: prepare.")

@@ -1,5 +1,6 @@
 """Timing whole commands."""
 
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -39,6 +40,10 @@ def measure(*command: object) -> Measured:
     if process.returncode:
         sys.exit(f"{command} failed:\n{text[-3000:]}")
     return Measured(seconds, peak / 1e9, largest / 1e9, text)
+
+
+def shell(script: str, folder: Path) -> Measured:
+    return measure("bash", "-c", f"set -eo pipefail; cd {shlex.quote(str(folder))}\n{script}")
 
 
 def print_row(*cells: object) -> None:

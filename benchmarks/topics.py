@@ -38,13 +38,18 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--sweeps", type=int, default=200, help="The peers' sweeps.")
 
 
-def run(options: argparse.Namespace, scratch: Path) -> None:
+def prepare(options: argparse.Namespace, scratch: Path) -> tuple[Path, list[pa.Array], Bags]:
+    """The corpus to train on, its vocabularies, and the words of 100 other documents."""
     measure(TENOR, "ingest", options.data / "europarl-en-fr", "--src", "en", "--tgt", "fr", "--out", scratch / "all")
     measure(TENOR, "split", scratch / "all", "--docs", 100, "--out", scratch / "split")
     corpus = scratch / "split/rest"
-    vocabularies = [table.words for table in _tenor(corpus, scratch, 10, 1).tables]  # And numba compiles.
+    vocabularies = [table.words for table in train(corpus, scratch, 10, 1).tables]  # And numba compiles.
+    return corpus, vocabularies, _bags(scratch / "split/held-out", vocabularies)
+
+
+def run(options: argparse.Namespace, scratch: Path) -> None:
+    corpus, vocabularies, unseen = prepare(options, scratch)
     _write_for_peers(_bags(corpus, vocabularies), scratch)
-    unseen = _bags(scratch / "split/held-out", vocabularies)
     for topics in options.topics:
         print_header("K", "System", "Time", "Perplexity", "Sooner than the faster peer")
         peers, tomotopy_times = [], None
@@ -56,8 +61,8 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
         for peer in peers:
             print_row(topics, peer.name, f"{peer.seconds:.0f} s", f"{perplexity(peer.tables, unseen):,.0f}", "")
         faster = min(peers, key=lambda peer: peer.seconds, default=None)
-        for sweeps in (options.sweeps // 4, options.sweeps * 2 // 5, options.sweeps):
-            ours = _tenor(corpus, scratch, topics, sweeps)
+        for sweeps in (options.sweeps * 3 // 10, options.sweeps):
+            ours = train(corpus, scratch, topics, sweeps)
             figure, ratio = perplexity(ours.tables, unseen), ""
             if faster and figure <= perplexity(faster.tables, unseen):
                 ratio = f"{faster.seconds / ours.seconds:.1f}x"
@@ -103,8 +108,10 @@ def _write_for_peers(bags: Bags, folder: Path) -> None:
         (folder / f"{name}.txt").write_text("\n".join(text) + "\n")
 
 
-def _tenor(corpus: Path, scratch: Path, topics: int, sweeps: int) -> Trained:
-    ran = measure(TENOR, "topics", "train", corpus, "--topics", topics, "--sweeps", sweeps, "--out", scratch / "model")
+def train(corpus: Path, scratch: Path, topics: int, sweeps: int, *more: object) -> Trained:
+    ran = measure(
+        TENOR, "topics", "train", corpus, "--topics", topics, "--sweeps", sweeps, *more, "--out", scratch / "model"
+    )
     model = tenor.topics.load(scratch / "model")
     return Trained(f"tenor, {sweeps} sweeps", ran.seconds, [model.table(lang) for lang in LANGS])
 

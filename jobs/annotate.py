@@ -18,7 +18,6 @@ from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import FACTORS, SENTIMENT_FACTORS, Factor, Sentiment, Side, SideRecipe
 from tenor.schemas.steps.prepare import Annotate
 from tenor.udfs.arrays import with_columns
-from tenor.udfs.formats.streams import decompressed, naming_damage
 from tenor.udfs.sentiment.user_lexicon import read_lexicon
 from tenor.udfs.text.casing import count_forms
 from tenor.udfs.text.factors import built_in_means
@@ -126,12 +125,12 @@ def _settings(
 
 
 def _count_forms(name: str, part: PartFile) -> pa.Table:
-    return count_forms(Words.split(part.table([name])[name]))
+    return count_forms(Words.split(part.text([name])[name]))
 
 
 def _read_lexicon(file: RawFile, side: SideRecipe) -> pa.Table:
-    with naming_damage(str(file.location)), file.location.open() as stream:
-        return read_lexicon(decompressed(stream), str(file.location), side)
+    with file.stream() as stream:
+        return read_lexicon(stream, str(file.location), side)
 
 
 def _following(corpus: Folder, like: Folder, side: Side, has_tags: bool) -> SideRecipe:

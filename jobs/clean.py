@@ -82,7 +82,8 @@ def _later_copies(build: Build, parts: list[PartFile], names: list[str]) -> dict
     """For each part, the lines whose pair has come before. Pairs are compared whole, not by a hash."""
 
     def pairs(part: PartFile) -> pa.Table:
-        rows = part.table(["line", *names])
+        rows = part.text(["line", *names])
+        rows = rows.filter(pc.or_(rows[names[0]].is_valid(), rows[names[-1]].is_valid()))
         pair = pc.binary_join_element_wise(*(rows[name] for name in names), "\n", null_handling="replace")
         return pa.table({"pair": pair, "line": rows["line"], "part": np.full(len(rows), part.number)})
 

@@ -16,10 +16,11 @@ from tenor.jobs.staging.spans import Stream
 from tenor.schemas.corpus import RUN_LINES, column
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import Traits
-from tenor.schemas.recipe import Recipe, SideRecipe
+from tenor.schemas.recipe import Recipe, Side, SideRecipe
 from tenor.schemas.steps.prepare import Ingest
 from tenor.udfs.arrays import whole
-from tenor.udfs.text.tokeniser import tokeniser
+from tenor.udfs.text.segmenter import can_segment
+from tenor.udfs.text.tokeniser import tokeniser, tokens_for
 
 
 def ingest(
@@ -30,6 +31,9 @@ def ingest(
     docs: list[RawFile] | None,
     alignments: list[RawFile] | None,
 ) -> Outcome:
+    sides = _sides(options)
+    if options.segment and not any(side.segmented for side in sides.values()):
+        raise InputError("--segment cuts Chinese into words, and neither --src nor --tgt is zh. Leave it out.")
     sources, passed_over = corpus_sources(build, options, input, target_input)
     if docs:
         sources = [each for each in sources if "docs" not in each.request.langs] + companion(build, docs, "docs", "ids")
@@ -49,7 +53,6 @@ def ingest(
     items = [(draft, lines[number], new_names.get(number)) for number, draft in enumerate(drafts)]
     written = build.map(lambda item: _tokenise(build, options, *item), items, lambda item: item[0].blob.stored.size)
 
-    sides = {side: SideRecipe(lang=lang, tokenized=options.tokenized) for side, lang in options.languages.items()}
     real_docs = options.comparable or any(stream.all_in_docs for stream in streams.values())
     traits = Traits(paired=not options.comparable, real_docs=real_docs, links=bool(alignments))
     outcome = corpus_outcome(written, Recipe(sides=sides), traits, {})
@@ -65,6 +68,13 @@ def ingest(
     return outcome
 
 
+def _sides(options: Ingest) -> dict[Side, SideRecipe]:
+    return {
+        side: SideRecipe(lang=lang, tokenized=options.tokenized, segmented=options.segment and can_segment(lang))
+        for side, lang in options.languages.items()
+    }
+
+
 def _require_text(streams: dict[str, Stream], options: Ingest) -> None:
     for side, lang in options.languages.items():
         if side not in streams:
@@ -75,9 +85,7 @@ def _require_text(streams: dict[str, Stream], options: Ingest) -> None:
 
 def _tokenise(build: Build, options: Ingest, draft: Draft, first_line: int, new_names: Blob | None) -> Written:
     rows = draft.table(new_names)
-    tokens = {
-        side: tokeniser(lang, options.tokenized)(rows[f"{side}_text"]) for side, lang in options.languages.items()
-    }
+    tokens = {side: tokens_for(recipe, rows[f"{side}_text"]) for side, recipe in _sides(options).items()}
     columns = {"line": pa.nulls(len(rows)), "doc": rows["doc"]} | {column(side): each for side, each in tokens.items()}
     columns |= {name: rows[name] for name in rows.column_names if name != "fault"}
     if "links" in columns:

@@ -46,7 +46,7 @@ def infer(options: TopicsInfer, build: Build, corpus: Folder, topics: Folder) ->
     def infer_part(item: tuple[PartFile, bool]) -> list[_Saved | pa.Table]:
         """In order: files, and the unsaved passages of documents that reach beyond a file."""
         part, goes_on = item
-        rows, results = part.table(["line", "doc", *sides]), []
+        rows, results = part.text(["line", "doc", *sides]), []
         starts = range(len(rows)) if by_sentence else passage_starts(rows["doc"]).tolist()
         edges = [*starts[:: max(FILE_NUMBERS // priors.topics, 1)], len(rows)]
         docs = [

@@ -15,6 +15,9 @@ def column(side: Side, factor: Factor = "word") -> str:
     return f"{side}_{factor.replace('-', '_')}"
 
 
+WORDS = [column("src"), column("tgt")]
+
+
 def origin(side: Side) -> pa.Schema:
     """The columns that keep a side's raw text and where it came from."""
     fields = {"text": pa.string(), "file": pa.string(), "file_line": pa.int64()}

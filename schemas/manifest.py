@@ -35,6 +35,7 @@ class Traits(Record):
     paired: bool = True  # False for comparable documents, where a row has one side.
     real_docs: bool = True  # False where some documents are just runs of lines.
     links: bool = False
+    added: bool = False  # Some rows are key-word pairs, and no part of the text.
 
 
 class Provenance(Record):

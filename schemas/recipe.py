@@ -34,6 +34,7 @@ class SideRecipe(Record):
 
     lang: str
     tokenized: bool = False  # The user brought the tokens.
+    segmented: bool = False  # Chinese was cut into words.
     lower: bool = False
     truecase: str | None = None  # The file in the folder that holds the casing model.
     pos: Literal["built-in", "tagger"] | None = None
@@ -80,8 +81,12 @@ class Recipe(Record):
     topics: TopicPriors | None = None  # In a topic model, and in the mixtures inferred with one.
 
     @property
+    def langs(self) -> dict[Side, str]:
+        return {side: each.lang for side, each in self.sides.items()}
+
+    @property
     def languages(self) -> str:
-        return "-".join(side.lang for side in self.sides.values())
+        return "-".join(self.langs.values())
 
     @property
     def models(self) -> list[str]:
@@ -91,4 +96,5 @@ class Recipe(Record):
     @property
     def tokenisation(self) -> dict[Side, SideRecipe]:
         """The sides without their factors."""
-        return {side: SideRecipe(lang=each.lang, tokenized=each.tokenized) for side, each in self.sides.items()}
+        kept = {"lang", "tokenized", "segmented"}
+        return {side: SideRecipe(**each.model_dump(include=kept)) for side, each in self.sides.items()}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self, TypeVar, cast
 import numba
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
@@ -46,6 +47,30 @@ def offsets_of(lengths: Ints | Bools) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+    """All numbers of several ranges, and which range each is from."""
+    owners = np.repeat(np.arange(len(starts)), ends - starts)
+    return np.arange(len(owners)) + (starts - offsets_of(ends - starts)[:-1])[owners], owners
+
+
+def ranks(keys: Ints) -> Ints:
+    """How many equal keys stand right before each."""
+    places = np.arange(len(keys))
+    return places - np.maximum.accumulate(np.where(np.diff(keys, prepend=keys[:1]) != 0, places, 0))
+
+
+def places_in(values: pa.Array | pa.ChunkedArray | Ints, known: pa.Array) -> Ints:
+    """For each value its place in `known`, or -1."""
+    return to_numpy(pc.index_in(values, value_set=known).fill_null(-1)).copy()
+
+
+def summed(table: pa.Table, keys: list[str]) -> pa.Table:
+    """A row for each value of `keys`, with the sums of the other columns."""
+    names = [name for name in table.column_names if name not in keys]
+    sums = table.group_by(keys, use_threads=False).aggregate([(name, "sum") for name in names])
+    return pa.table({name: sums[name if name in keys else f"{name}_sum"] for name in table.column_names})
+
+
 def groups(table: pa.Table, keys: Ints) -> Iterator[tuple[int, pa.Table]]:
     """Each key with its rows, in the order that they had."""
     order = np.argsort(keys, kind="stable")
@@ -78,9 +103,9 @@ class Text(NamedTuple):
         return pa.StringArray.from_buffers(len(self.offsets) - 1, offsets, pa.py_buffer(self.data), valid)
 
 
-def hashes(strings: pa.Array | pa.ChunkedArray) -> Ints:
-    """A hash of each string that is the same in every process."""
-    return _fnv1a(Text.of(strings))
+def hashes(keys: pa.Array | pa.ChunkedArray) -> Ints:
+    """A hash of each string or integer that is the same in every process."""
+    return to_numpy(keys).astype(np.uint64) if pa.types.is_integer(keys.type) else _fnv1a(Text.of(keys))
 
 
 @kernel

@@ -16,6 +16,7 @@ from tenor.jobs.runtime.storage import Blob, Location
 from tenor.jobs.runtime.tasks import Item, Result, Tasks
 from tenor.schemas.manifest import Kind, Part, Provenance, StoredFile, Traits
 from tenor.schemas.recipe import Recipe
+from tenor.udfs.arrays import summed, with_columns
 
 
 @dataclass(frozen=True)
@@ -32,19 +33,28 @@ class Build(Tasks):
     def map_parts(self, function: Callable[[PartFile], Result], parts: Sequence[PartFile]) -> list[Result]:
         return self.map(function, parts, PartFile.weight)
 
+    def reduce(
+        self,
+        rows_of: Callable[[Item], pa.Table],
+        items: Sequence[Item],
+        key: str,
+        gather: Callable[[pa.Table], pa.Table],
+        size: Callable[[Item], int],
+    ) -> pa.Table:
+        """A shuffle whose result is small enough for the driver. Its rows come in any order."""
+
+        def to_driver(rows: pa.Table) -> pa.Table:
+            gathered = gather(rows)
+            return with_columns(gathered, part=np.zeros(len(gathered), int))
+
+        saved = self.shuffle(rows_of, items, key, to_driver, lambda _, rows: self.save_table(rows), size)
+        return saved[0].table() if saved else gather(rows_of(items[0])[:0])  # Empty, but with the columns.
+
     def count_words(
         self, counts_of: Callable[[Item], pa.Table], parts: Sequence[Item], size: Callable[[Item], int]
     ) -> pa.Table:
         """Sum tables of `word` and counts over all parts. The most frequent, by `count`, come first."""
-
-        def total(counts: pa.Table) -> pa.Table:
-            names = [name for name in counts.column_names if name != "word"]
-            sums = counts.group_by("word", use_threads=False).aggregate([(name, "sum") for name in names])
-            columns = {"word": sums["word"]} | {name: sums[f"{name}_sum"] for name in names}
-            return pa.table(columns | {"part": np.zeros(len(sums), int)})
-
-        counted = self.shuffle(counts_of, parts, "word", total, lambda _, rows: self.save_table(rows), size)
-        counts = counted[0].table() if counted else counts_of(parts[0])  # Empty, but with the columns.
+        counts = self.reduce(counts_of, parts, "word", lambda rows: summed(rows, ["word"]), size)
         return counts.sort_by([("count", "descending"), ("word", "ascending")]).combine_chunks()
 
     def save(self, blocks: Iterable[bytes | pa.Buffer]) -> Blob:
@@ -58,7 +68,7 @@ class Build(Tasks):
 
     def save_table(self, table: pa.Table, compression: str = "zstd") -> Blob:
         sink = pa.BufferOutputStream()
-        repeating = [name for name in table.column_names if name == "doc" or name.endswith("file")]
+        repeating = [name for name in table.column_names if name in ("doc", "src", "tgt") or name.endswith("file")]
         pq.write_table(
             table.combine_chunks(),
             sink,

@@ -45,9 +45,9 @@ def in_context(parts: list[PartFile]) -> list[InContext]:
 
 def keywords_of(item: InContext, recipe: KeywordRecipe, model: Blob) -> pa.Array:
     columns = ["doc", column("src")]
-    own = item.part.table(columns)
+    own = item.part.text(columns)
     before, after = (
-        pa.concat_tables([own[:0], *(part.table(columns) for part in parts)]).drop_null()
+        pa.concat_tables([own[:0], *(part.text(columns) for part in parts)]).drop_null()
         for parts in (item.before, item.after)
     )
     before, after = before[-recipe.window :], after[: recipe.window]

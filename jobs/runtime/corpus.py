@@ -10,12 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.jobs.runtime.build import Build, Outcome
+from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.storage import Blob
+from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import Part, Traits
 from tenor.schemas.recipe import Recipe
 from tenor.udfs.arrays import with_columns
 from tenor.udfs.corpus.documents import doc_starts
 from tenor.udfs.corpus.rejects import reject_lines
+from tenor.udfs.text.segmenter import can_segment
 
 
 @dataclass
@@ -27,6 +30,23 @@ class Written:
     rejects: Blob | None = None
     rejected: int = 0
     counts: Counter[str] = field(default_factory=Counter)
+
+
+def require_pairs(corpus: Folder, step: str, links: bool = False) -> None:
+    if "tgt" not in corpus.recipe.sides:
+        raise InputError(f"{corpus} has no target side, and {step} needs sentence pairs. Ingest it with --tgt.")
+    if not corpus.manifest.traits.paired:
+        raise InputError(
+            f"{corpus} holds comparable documents, and {step} needs sentence pairs. Use a parallel corpus."
+        )
+    if any(can_segment(side.lang) and not (side.segmented or side.tokenized) for side in corpus.recipe.sides.values()):
+        raise InputError(
+            f"The Chinese of {corpus} is not cut into words, which {step} needs. Ingest it with --segment."
+        )
+    if links and not corpus.manifest.traits.links:
+        raise InputError(
+            f"{corpus} has no word links, which {step} needs. Add them with `tenor align`, or `ingest --alignments`."
+        )
 
 
 def first_lines(rows: Iterable[int]) -> list[int]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tenor.jobs.runtime.storage import Blob, Location
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import MANIFEST, Kind, Manifest, Part
 from tenor.schemas.recipe import Recipe
 from tenor.schemas.version import FORMAT_VERSION
+from tenor.udfs.arrays import with_columns
 
 
 @dataclass(frozen=True)
@@ -21,9 +23,22 @@ class PartFile:
     part: Part
     blob: Blob
     continues: bool  # Its first document began in the part before.
+    has_added: bool
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         return self.blob.table(columns)
+
+    def text(self, columns: list[str]) -> pa.Table:
+        """The same, with null for the sides of the rows that augment added."""
+        if not self.has_added:
+            return self.table(columns)
+        rows = self.table([*columns, "added_kind"])
+        hidden = {
+            name: pc.if_else(rows["added_kind"].is_null(), rows[name], None)
+            for name in columns
+            if name not in ("line", "doc")
+        }
+        return with_columns(rows.select(columns), **hidden)
 
     def weight(self) -> int:
         return self.blob.stored.size
@@ -80,7 +95,7 @@ class Folder:
     def parts(self) -> list[PartFile]:
         parts = self.manifest.parts
         return [
-            PartFile(number, part, self.blob(part.name), part.continues(previous))
+            PartFile(number, part, self.blob(part.name), part.continues(previous), self.manifest.traits.added)
             for number, (part, previous) in enumerate(zip(parts, [None, *parts], strict=False))
         ]
 

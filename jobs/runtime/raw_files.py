@@ -1,14 +1,17 @@
 """Finding the user's files: a file, a folder or a glob."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from typing import IO
 
 from pyarrow import fs
 
 from tenor.jobs.runtime.storage import Location, redact
 from tenor.schemas.errors import InputError
 from tenor.udfs.formats.names import is_clutter, natural_order
+from tenor.udfs.formats.streams import decompressed, naming_damage
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,12 @@ class RawFile:
     name: str  # From the folder that the user named downwards, so the same wherever that lies.
     size: int
     modified: int
+
+    @contextmanager
+    def stream(self) -> Iterator[IO[bytes]]:
+        """Decompressed, for a small file that is read in one go."""
+        with naming_damage(str(self.location)), self.location.open() as file:
+            yield decompressed(file)
 
 
 def find_files(pattern: str) -> list[RawFile]:

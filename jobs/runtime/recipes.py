@@ -71,3 +71,7 @@ def require_same_tokens(corpus: Folder, ours: SideRecipe, other: Folder, theirs:
             f"The text of {with_flag} came tokenised, and that of {without} was tokenised by tenor, so their "
             "words may differ. Ingest both with --tokenized, or both without."
         )
+    if ours.segmented != theirs.segmented:
+        raise InputError(
+            f"Just one of {corpus} and {other} has its Chinese cut into words. Ingest both with --segment."
+        )

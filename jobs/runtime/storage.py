@@ -135,8 +135,10 @@ class Blob:
     def read(self) -> bytes:
         return b"".join(self.blocks())
 
-    def table(self, columns: list[str] | None = None) -> pa.Table:
-        return pq.ParquetFile(pa.BufferReader(self.read())).read(columns, use_threads=False).combine_chunks()
+    def table(self, columns: list[str] | None = None, encoded: bool = False) -> pa.Table:
+        """With `encoded`, strings stay dictionary-encoded."""
+        file = pq.ParquetFile(pa.BufferReader(self.read()), read_dictionary=columns if encoded else None)
+        return file.read(columns, use_threads=False).combine_chunks()
 
     def arrays(self) -> list[NDArray[Any]]:
         """What `Build.save_arrays` saved."""

@@ -12,7 +12,7 @@ from tenor.jobs.runtime.storage import Blob
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import Side, SideRecipe, TopicPriors
 from tenor.udfs.arrays import Floats
-from tenor.udfs.text.tokeniser import tokeniser
+from tenor.udfs.text.tokeniser import tokens_for
 from tenor.udfs.topics.inference import infer
 from tenor.udfs.topics.model import WordTopicTable
 
@@ -40,7 +40,7 @@ class TopicModel:
 
     @property
     def languages(self) -> list[str]:
-        return [side.lang for side in self.folder.recipe.sides.values()]
+        return list(self.folder.recipe.langs.values())
 
     def vocabulary(self, lang: str) -> list[str]:
         """Most frequent first."""
@@ -66,7 +66,7 @@ class TopicModel:
 
     def infer(self, text: str, lang: str) -> Floats:
         """The topic mixture of one text, with a sentence a line. Needs no Spark."""
-        tokens = tokeniser(lang, self._side(lang).tokenized)(pa.array(text.split("\n")))
+        tokens = tokens_for(self._side(lang), pa.array(text.split("\n")))
         return np.asarray(infer(self.table(lang), tokens, np.zeros(len(tokens), np.int64), 1)[0][0])
 
     def blob_for(self, corpus: Folder, side: Side) -> Blob:

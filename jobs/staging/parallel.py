@@ -18,7 +18,7 @@ from tenor.udfs.arrays import to_numpy, whole
 from tenor.udfs.corpus.documents import named_docs
 from tenor.udfs.corpus.drift import find_drift
 from tenor.udfs.corpus.mistakes import first_tokenised_line, swapped_stretches
-from tenor.udfs.formats.companions import link_faults
+from tenor.udfs.formats.links import link_faults
 from tenor.udfs.text.tokeniser import tokeniser
 from tenor.udfs.text.words import token_counts
 

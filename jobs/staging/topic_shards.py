@@ -38,8 +38,10 @@ def first_state(options: TopicsTrain, build: Build, corpus: Folder) -> Checkpoin
     priors = sampler_priors(options, tables)
 
     def encode(part: PartFile) -> tuple[Blob, Ints, int]:
-        rows, words = part.table(["doc", *columns]), [whole(each.table()["word"]) for each in vocabularies]
-        bags, hands = vocabulary.passage_bags(rows["doc"], rows.columns[1:], words).dealt(HANDS, len(columns))
+        rows, words = part.text(["doc", *columns]), [whole(each.table()["word"]) for each in vocabularies]
+        bags, hands = vocabulary.passage_bags(rows["doc"], rows.columns[1:], words, options.separate).dealt(
+            HANDS, len(columns)
+        )
         return build.save_arrays(bags), hands, (len(bags.offsets) - 1) // len(columns)
 
     def assemble(item: tuple[int, list[tuple[Blob, int, int]]]) -> tuple[Blob, Blob, sums.Blocks, int]:
@@ -87,7 +89,7 @@ def _pieces(parts: tuple[Blob, ...], hands: Ints, shards: int) -> Iterator[list[
 
 def _vocabularies(options: TopicsTrain, build: Build, corpus: Folder) -> list[pa.Table]:
     tables = []
-    for own, side in zip(count_lower_words(build, corpus), corpus.recipe.sides.values(), strict=True):
+    for own, side in zip(count_lower_words(build, corpus, PartFile.text), corpus.recipe.sides.values(), strict=True):
         tables.append(vocabulary.content_words(own, side.lang, options.min_count, options.max_words))
         if not len(tables[-1]):
             raise InputError(

@@ -20,7 +20,7 @@ from tenor.udfs.formats.lines import read_lines, sound_lines
 from tenor.udfs.formats.streams import decompressed, naming_damage
 from tenor.udfs.text.factors import Annotator, built_in_means, default_factors, require_factors
 from tenor.udfs.text.plain import plain_text
-from tenor.udfs.text.tokeniser import tokeniser
+from tenor.udfs.text.tokeniser import tokens_for
 
 Converter = Callable[[list[str]], list[str]]
 
@@ -58,7 +58,7 @@ def converter(options: Pipe) -> Converter:
         )
 
     def forward(lines: list[str]) -> list[str]:
-        tokens = tokeniser(side.recipe.lang, side.recipe.tokenized)(pa.array(lines, pa.string()))
+        tokens = tokens_for(side.recipe, pa.array(lines, pa.string()))
         return bytes(factored.factored_lines(side(tokens, factors), style)).decode().split("\n")[:-1]
 
     return forward

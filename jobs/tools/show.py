@@ -39,7 +39,8 @@ def _summary(folder: Folder) -> Iterator[str]:
 
 
 def _settings(side: SideRecipe, factors: tuple[Factor, ...]) -> str:
-    settings = ["came tokenised"] * side.tokenized + ["tags from a tagger"] * (side.pos == "tagger")
+    settings = ["came tokenised"] * side.tokenized + ["cut into words"] * side.segmented
+    settings += ["tags from a tagger"] * (side.pos == "tagger")
     if side.sentiment and set(factors) & set(SENTIMENT_FACTORS):
         settings += [f"{side.sentiment.levels} levels", f"{side.sentiment.negation} negation"]
         settings += ["own lexicon"] * bool(side.sentiment.lexicon)

@@ -1,5 +1,6 @@
 """Every command. Its command line, pipeline entry, Python call and reference all come from its class."""
 
+from tenor.schemas.steps.alignment import Align, Augment
 from tenor.schemas.steps.base import Options
 from tenor.schemas.steps.prepare import Annotate, Clean, Concat, Export, Ingest, Split
 from tenor.schemas.steps.tools import Init, Pipe, Run, Show
@@ -15,6 +16,8 @@ _ALL: list[type[Options]] = [
     TopicsTrain,
     TopicsInfer,
     Keywords,
+    Align,
+    Augment,
     Pipe,
     Run,
     Init,

@@ -53,6 +53,7 @@ class Ingest(StepOptions):
         "Word links as i-j, source first, from 0. Needs --tokenized.", None, "LINKS"
     )
     tokenized: bool = option("The text is tokenised already: split it at spaces only.", False)
+    segment: bool = option("Cut Chinese into words. Needs the extra zh.", False)
     comparable: bool = option("Documents pair up by their ids, and sentences do not.", False)
     skip_bad: bool = option("Leave bad rows out, and list them in _rejects/, instead of stopping.", False)
     check: bool = option("Check that the sides are in step, not swapped, and not tokenised.", True)
@@ -75,6 +76,8 @@ class Ingest(StepOptions):
             raise ValueError(f"--src and --tgt are both {self.src}. Tell them apart, as {self.src}-x does.")
         if self.alignments and not self.tokenized:
             raise ValueError("--alignments count the tokens that the aligner saw. Add --tokenized.")
+        if self.alignments and self.segment:
+            raise ValueError("--segment would move the tokens that --alignments count. Leave it out.")
         if self.comparable and (self.docs or self.alignments):
             raise ValueError("--docs and --alignments go by line, so they do not fit --comparable.")
         if self.columns and len(self.columns) - len(self.languages) not in (0, 1):

@@ -1,6 +1,8 @@
 """The steps that learn and use topics."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
+
+from pydantic import model_validator
 
 from tenor.schemas.steps.base import CORPUS, Path, Reads, StepOptions, option
 
@@ -30,6 +32,16 @@ class TopicsTrain(StepOptions):
         "N",
         ge=1,
     )
+    separate: bool = option("Train each language alone, and match the topics by word links.", False)
+    lexicon: Annotated[Path | None, CORPUS] = option(
+        "With --separate: the corpus whose links to use. Default: CORPUS.", None, "ALIGNED_CORPUS"
+    )
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.lexicon and not self.separate:
+            raise ValueError("--lexicon serves only --separate. Add that, or leave it out.")
+        return self
 
     def passes_on(self) -> dict[str, str]:
         return {}

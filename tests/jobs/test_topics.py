@@ -64,6 +64,17 @@ def test_comparable_documents_and_languages_with_no_list(tmp_path, out):
     assert [len(line.split()) for line in read_lines(export, "corpus.keywords")] == [5] * 600
 
 
+def test_separate_models_are_matched_by_links_and_serve_the_other_steps(trained, out):
+    aligned = tenor.align(trained[0], out=out())
+    model = tenor.topics.train(trained[0], **TRAINING, separate=True, lexicon=aligned, out=out())
+    assert sorted(subjects_of(model)) == [[subject] for subject in SUBJECTS]
+    assert (model.counts["matched_topics"], model.counts["passages"]) == (4, 120)
+    mixtures = np.array(values(tenor.topics.infer(aligned, topics=model, out=out()), "topics"))
+    assert np.allclose(mixtures[0::2], mixtures[1::2], atol=0.05)
+    with pytest.raises(tenor.InputError, match="has no word links, which --separate needs"):
+        tenor.topics.train(trained[0], **TRAINING, separate=True, out=out())
+
+
 def test_the_model_depends_on_the_seed_and_not_on_the_cores(trained, out):
     def model(**options):
         return digests(tenor.topics.train(trained[0], **TRAINING | {"sweeps": 3}, shards=3, out=out(), **options))

@@ -13,7 +13,7 @@ from tenor.udfs.formats.delimited import find_dialect, read_records
 from tenor.udfs.formats.lines import read_lines, sound_lines
 from tenor.udfs.formats.names import extension
 from tenor.udfs.sentiment.lexicon import ADVERB, NEGATION, Sense, read_pattern_xml
-from tenor.udfs.text.tokeniser import tokeniser
+from tenor.udfs.text.tokeniser import tokens_for
 
 _HEADERS = {
     "word": r"words?|form|term|token|phrase",
@@ -32,7 +32,7 @@ def read_lexicon(stream: IO[bytes], name: str, side: SideRecipe) -> pa.Table:
     table = pa.Table.from_pylist([sense._asdict() for sense in senses])
     # A lone n' or 't would be cut in two, as it never is inside a sentence.
     is_clitic = pc.match_substring_regex(table["form"], r"^('\pL+|\pL+'|n't)$")
-    tokens = pc.if_else(is_clitic, table["form"], tokeniser(side.lang, side.tokenized)(table["form"]))
+    tokens = pc.if_else(is_clitic, table["form"], tokens_for(side, table["form"]))
     return table.set_column(0, "form", pc.utf8_lower(tokens))
 
 

@@ -12,8 +12,10 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
+from tenor.schemas.recipe import SideRecipe
 from tenor.udfs.arrays import Bytes, Ints, Text, kernel, whole
 from tenor.udfs.text.escaping import printable, tidy, unescape
+from tenor.udfs.text.segmenter import segment
 from tenor.udfs.text.words import SPACE, Words
 
 # Pieces that one cache holds before it starts again: about 100 MB.
@@ -22,6 +24,11 @@ CACHE_SIZE = 600_000
 # A piece is stored with a last byte that says what follows it: a stand-in, or one of these two.
 ANYTHING, LINE_END = "_", "$"
 _ANYTHING, _LINE_END = ord(ANYTHING), ord(LINE_END)
+
+
+def tokens_for(side: SideRecipe, lines: pa.Array | pa.ChunkedArray) -> pa.Array:
+    tokens = tokeniser(side.lang, side.tokenized)(lines)
+    return segment(tokens) if side.segmented else tokens
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Ints, Text, kernel, to_numpy, whole
+from tenor.udfs.arrays import Ints, Text, kernel, offsets_of, places_in, ranges, to_numpy, whole
 
 SPACE = ord(" ")
 
@@ -44,12 +44,16 @@ class Words:
 
     def find(self, words: pa.Array) -> Ints:
         """For each word of the vocabulary, its place in `words`, or -1."""
-        return to_numpy(pc.index_in(self.vocabulary, value_set=words).fill_null(-1)).copy()
+        return places_in(self.vocabulary, words)
 
     def counts(self) -> pa.Table:
         """`word` and `count`, for each word of the vocabulary that occurs."""
         counts = np.bincount(self.ids, minlength=len(self.vocabulary))
         return pa.table({"word": self.vocabulary, "count": counts}).filter(counts > 0)
+
+    def phrases(self, starts: Ints, ends: Ints) -> pa.Array:
+        """Runs of tokens, as space-joined strings."""
+        return _join(Text.of(self.vocabulary), self.ids[ranges(starts, ends)[0]], offsets_of(ends - starts)).strings()
 
     def join(self) -> pa.Array:
         """As space-joined strings. An empty word leaves no trace."""

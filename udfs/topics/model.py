@@ -29,12 +29,15 @@ class WordTopicTable:
     priors: TopicPriors
 
     @classmethod
-    def from_cells(cls, words: pa.Array, blocks: Iterable[Sparse], first_row: int, priors: TopicPriors) -> Self:
+    def from_cells(
+        cls, words: pa.Array, blocks: Iterable[Sparse], first_row: int, priors: TopicPriors, samples: int = 1
+    ) -> Self:
+        """From counts that are summed over `samples` samples."""
         lengths, topics, counts = np.zeros(len(words), np.int64), [], []
         for cells in blocks:
             lengths += np.bincount(cells.rows - first_row, minlength=len(words))
             topics.append(cells.columns.astype(np.uint16))
-            counts.append(cells.values.astype(np.float32))
+            counts.append((cells.values / samples).astype(np.float32))
         return cls(words, Rows(offsets_of(lengths), np.concatenate(topics), np.concatenate(counts)), priors)
 
     @classmethod

@@ -1,6 +1,6 @@
 """A shard's share of training. A round is a pure function, so a retry and a resumed run both just repeat it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,9 +12,13 @@ from tenor.udfs.topics.bags import Bags
 from tenor.udfs.topics.gibbs import Priors
 
 HELD_OUT_SHARE = 0.01
-LEANING = 0.7  # The share of a passage's tokens that start in its own topic.
+LEANING = 0.25  # The share of a passage's tokens that start in its own topic.
 # A shard does not see the others' changes during a round. That matters most at first, so rounds start short.
 ROUND_GROWTH, LONGEST_ROUND = 16, 25
+# The model is the mean of the last few samples, which predicts better than any one of them.
+SAMPLES, SAMPLE_GAP = 4, 3
+# At first β adds this share of the tokens, so that rare words move freely. It has its own value after COOLING of a run.
+FIRST_SMOOTHING, COOLING = 0.08, 0.7
 
 
 class Shard(NamedTuple):
@@ -46,16 +50,28 @@ class Round(NamedTuple):
     log_likelihood: float  # Of the held-out tokens, before the round.
 
 
-def round_lengths(sweeps: int) -> Iterator[int]:
+def samples(sweeps: int) -> int:
+    """How many of the last rounds are averaged. In a short run, the counts are still on their way."""
+    return SAMPLES if sweeps >= 4 * SAMPLES * SAMPLE_GAP else 1
+
+
+def round_lengths(sweeps: int) -> list[int]:
+    lengths, last = [], [SAMPLE_GAP] * (samples(sweeps) - 1)
     done = 0
-    while done < sweeps:
-        length = min(1 + done // ROUND_GROWTH, LONGEST_ROUND, sweeps - done)
-        done += length
-        yield length
+    while left := sweeps - sum(last) - done:
+        lengths.append(min(1 + done // ROUND_GROWTH, LONGEST_ROUND, left))
+        done += lengths[-1]
+    return lengths + last
+
+
+def warmed(priors: Priors, tokens: int, progress: float) -> Priors:
+    """The priors to sample with, when the share `progress` of the sweeps is done."""
+    first = max(FIRST_SMOOTHING * tokens / (priors.vocabulary_sizes.sum() * priors.topics), priors.beta)
+    return priors._replace(beta=float(priors.beta * (first / priors.beta) ** max(1 - progress / COOLING, 0)))
 
 
 def start(shard: Shard, priors: Priors, random: np.random.Generator) -> Round:
-    """Each passage leans to a topic of its own. Topics then differ from the first, and form in half the sweeps."""
+    """Each passage leans to a topic of its own. Topics then differ from the first, and form sooner."""
     words = np.repeat(shard.vocabulary[shard.bags.words], shard.bags.repeats)
     lengths = np.diff(shard.bags.token_offsets[:: len(priors.vocabulary_sizes)])
     leaning = np.repeat(random.integers(priors.topics, size=len(lengths), dtype=np.uint16), lengths)

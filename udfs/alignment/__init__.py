@@ -1,0 +1,1 @@
+"""Word alignment: two hidden Markov models, trained to agree."""
