@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING
 from tenor import topics
 from tenor.calls import python_call
 from tenor.schemas.errors import InputError
-from tenor.schemas.steps import alignment, prepare, tools
+from tenor.schemas.steps import alignment, prepare, reranking, tools
+from tenor.schemas.steps.phrases import Phrases
 from tenor.schemas.steps.topics import Keywords
 from tenor.schemas.version import VERSION
 
@@ -29,16 +30,20 @@ __all__ = [
     "augment",
     "clean",
     "concat",
+    "evaluate",
     "export",
     "ingest",
     "init",
     "keywords",
     "load",
+    "phrases",
     "pipe",
+    "rerank",
     "run",
     "show",
     "split",
     "topics",
+    "tune",
 ]
 
 ingest: Callable[..., "Folder"] = python_call(prepare.Ingest)
@@ -50,6 +55,10 @@ export: Callable[..., "Folder"] = python_call(prepare.Export)
 keywords: Callable[..., "Folder"] = python_call(Keywords)
 align: Callable[..., "Folder"] = python_call(alignment.Align)
 augment: Callable[..., "Folder"] = python_call(alignment.Augment)
+phrases: Callable[..., "Folder"] = python_call(Phrases)
+tune: Callable[..., "Folder"] = python_call(reranking.Tune)
+rerank: Callable[..., "Folder"] = python_call(reranking.Rerank)
+evaluate: Callable[..., str] = python_call(reranking.Evaluate)
 run: Callable[..., "list[Folder] | str"] = python_call(tools.Run)
 init: Callable[..., str] = python_call(tools.Init)
 show: Callable[..., str] = python_call(tools.Show)

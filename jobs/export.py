@@ -1,7 +1,6 @@
 """A corpus → the text files that a translation system trains on."""
 
 from collections.abc import Callable
-from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,7 +11,6 @@ from tenor.jobs.runtime.context import InContext, in_context, keywords_of
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.recipes import ExportedSide, followed_side
 from tenor.jobs.runtime.storage import Blob
-from tenor.jobs.runtime.tasks import TASK_BYTES
 from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import SENTIMENT_FACTORS, Factor, Layout, Recipe
@@ -60,7 +58,7 @@ def export(options: Export, build: Build, corpus: Folder, like: Folder | None) -
     items = in_context(corpus.parts)
     written = build.map(write, items, InContext.weight)
     pieces = {name + ".gz" * options.gzip: [files[name] for _, files in written] for name in written[0][1]}
-    files = dict(zip(pieces, build.map(partial(_join, build), list(pieces.values()), _cost), strict=True))
+    files = build.join(pieces)
 
     if len(sides) == 2 and layout.style in ("moses", "joined"):
         args = factored.train_model_args(layout, *(side.held.lang for side in sides))
@@ -114,12 +112,3 @@ def _all_values(
 def _packed(text: Bytes, gzip: bool) -> bytes | pa.Buffer:
     """gzip members concatenate, so each part is compressed by its own task."""
     return igzip.compress(text.data, mtime=0) if gzip else pa.py_buffer(text)
-
-
-def _join(build: Build, pieces: list[Blob]) -> Blob:
-    return pieces[0] if len(pieces) == 1 else build.save(block for piece in pieces for block in piece.blocks())
-
-
-def _cost(pieces: list[Blob]) -> int:
-    """Copying is far quicker than other work on as many bytes."""
-    return min(sum(piece.stored.size for piece in pieces) // 32, TASK_BYTES)

@@ -7,7 +7,7 @@ from tenor.schemas.version import FORMAT_VERSION, VERSION
 
 MANIFEST = "_manifest.json"
 
-Kind = Literal["corpus", "split", "export", "topic model", "topic mixtures"]
+Kind = Literal["corpus", "split", "export", "topic model", "topic mixtures", "phrase table", "ranker", "translations"]
 
 
 class StoredFile(Record):

@@ -25,6 +25,21 @@ def parallel_text(count, seed=0):
     return tuple([f"{' '.join(each[side] for each in words)} {n}." for n, words in enumerate(pairs)] for side in (0, 1))
 
 
+SUBJECTS = ["fish", "rail", "tax", "war"]
+
+
+def planted(docs, lines=10, seed=0):
+    """Each document mixes two subjects. A subject has ten words a language, such as fish3 and fish3é."""
+    draw = random.Random(seed)
+    rows = []
+    for doc in range(docs):
+        subjects = draw.sample(SUBJECTS, 2)
+        for _ in range(lines):
+            words = [f"{draw.choices(subjects, (4, 1))[0]}{draw.randrange(10)}" for _ in range(6)]
+            rows.append((f"The {' '.join(words)} .", f"Le {'é '.join(words)}é .", f"{subjects[0]}-{doc}"))
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
 def write_lines(path, lines, encoding="utf-8", end="\n"):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes("".join(line + end for line in lines).encode(encoding))

@@ -64,6 +64,12 @@ def places_in(values: pa.Array | pa.ChunkedArray | Ints, known: pa.Array) -> Int
     return to_numpy(pc.index_in(values, value_set=known).fill_null(-1)).copy()
 
 
+def numbered(values: pa.Array | pa.ChunkedArray | Ints) -> tuple[Ints, Ints]:
+    """A number for each value, counted as distinct values first come, and the place at which each does."""
+    numbers = to_numpy(pc.dictionary_encode(whole(values)).indices).astype(np.int64)
+    return numbers, np.flatnonzero(np.diff(np.maximum.accumulate(numbers), prepend=-1))
+
+
 def summed(table: pa.Table, keys: list[str]) -> pa.Table:
     """A row for each value of `keys`, with the sums of the other columns."""
     names = [name for name in table.column_names if name not in keys]

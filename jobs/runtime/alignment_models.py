@@ -24,15 +24,19 @@ class AlignmentModel:
     @classmethod
     def of(cls, folder: Folder, corpus: Folder) -> Self:
         """`folder`'s model, for use on `corpus`."""
-        if _JUMPS not in folder.manifest.files:
+        if not (model := cls.among(folder.blobs)):
             raise InputError(
                 f"{folder} is the output of `tenor {folder.manifest.provenance.step}`, and has no word-translation "
                 "tables. Name the output of `tenor align` itself."
             )
         for side in corpus.recipe.sides:
             followed_side(corpus, folder, side)
-        names = [name for name in folder.manifest.files if name.startswith(_TABLE)]
-        return cls(tuple(map(folder.blob, names)), folder.blob(_JUMPS))
+        return model
+
+    @classmethod
+    def among(cls, files: dict[str, Blob]) -> Self | None:
+        blocks = tuple(blob for name, blob in files.items() if name.startswith(_TABLE))
+        return cls(blocks, files[_JUMPS]) if _JUMPS in files else None
 
     @property
     def files(self) -> dict[str, Blob]:

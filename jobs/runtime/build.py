@@ -91,6 +91,18 @@ class Build(Tasks):
         digest = hashlib.sha256(repr(table.to_pydict()).encode()).hexdigest()
         return f"_recipe/{digest[:16]}.model", self.save_table(table)
 
+    def join(self, files: dict[str, list[Blob]]) -> dict[str, Blob]:
+        """Each file from its pieces."""
+
+        def join(pieces: list[Blob]) -> Blob:
+            return pieces[0] if len(pieces) == 1 else self.save(block for piece in pieces for block in piece.blocks())
+
+        def cost(pieces: list[Blob]) -> int:
+            """Copying is far quicker than other work on as many bytes."""
+            return sum(piece.stored.size for piece in pieces) // 32
+
+        return dict(zip(files, self.map(join, list(files.values()), cost), strict=True))
+
     def adopt(self, blobs: dict[str, Blob]) -> dict[str, Blob]:
         """The same files, copied to the scratch folder where they belong to an input."""
         return {

@@ -104,6 +104,10 @@ class Folder:
         """The files that the recipe refers to."""
         return {name: self.blob(name) for name in self.recipe.models}
 
+    @property
+    def blobs(self) -> dict[str, Blob]:
+        return {name: self.blob(name) for name in self.manifest.files}
+
     def blob(self, name: str) -> Blob:
         return Blob(self.location / name, self.manifest.files[name])
 

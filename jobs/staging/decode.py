@@ -1,31 +1,26 @@
 """Decoding sources into chunks of rows.
 
-A compressed file or an archive is one task. A large plain file is read by byte ranges, after a pass
-that counts their lines, so that every task knows its line numbers.
+A compressed file or an archive is one task. A large plain file is read by byte ranges.
 """
 
 import io
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
 from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.jobs.runtime.build import Build
-from tenor.jobs.runtime.raw_files import RawFile
-from tenor.jobs.runtime.storage import BLOCK_BYTES, Blob
-from tenor.jobs.runtime.tasks import TASK_BYTES
+from tenor.jobs.runtime.storage import Blob
+from tenor.jobs.staging.ranges import RANGE_BYTES, Range, is_large, is_plain, line_ranges
 from tenor.jobs.staging.sources import Source
 from tenor.udfs.arrays import to_numpy
 from tenor.udfs.corpus.documents import doc_starts
 from tenor.udfs.formats.readers import Reader, find_reader
 from tenor.udfs.formats.rows import Row, batches
 from tenor.udfs.formats.streams import HEAD_BYTES, members, naming_damage, peek
-
-RANGE_BYTES = 32 << 20
 
 
 @dataclass(frozen=True)
@@ -51,22 +46,15 @@ class Decoded:
         return sum(chunk.rows for chunk in self.chunks)
 
 
-@dataclass(frozen=True)
-class _Range:
-    start: int
-    end: int
-    first_line: int = 1
-
-
 def decode(build: Build, sources: list[Source]) -> dict[str, list[Decoded]]:
     """For each side, its files in the order of `sources`."""
     by_file = defaultdict(list)
     for number, source in enumerate(sources):
         by_file[source.file.location, None if source.member else number].append((number, source))
-    ranges = _line_ranges(build, sources)
+    ranges = line_ranges(build, {number: source.file for number, source in enumerate(sources) if _is_divisible(source)})
     jobs = [(wanted, piece) for wanted in by_file.values() for piece in ranges.get(wanted[0][0], [None])]
 
-    def run(job: tuple[list[tuple[int, Source]], _Range | None]) -> list[tuple[int, Chunk]]:
+    def run(job: tuple[list[tuple[int, Source]], Range | None]) -> list[tuple[int, Chunk]]:
         wanted, piece = job
         return list(_read_range(build, *wanted[0], piece) if piece else _read_file(build, wanted))
 
@@ -95,11 +83,11 @@ def _read_file(build: Build, wanted: list[tuple[int, Source]]) -> Iterator[tuple
                         head, stream = peek(stream)
                         reader = find_reader(head, source.request)
                         if reader.seeks:
-                            stream = file if _is_plain(source, head) else io.BytesIO(stream.read())
+                            stream = file if is_plain(source.file, head) else io.BytesIO(stream.read())
                     yield from ((number, chunk) for chunk in _save(build, source, reader, stream, 1))
 
 
-def _read_range(build: Build, number: int, source: Source, piece: _Range) -> Iterator[tuple[int, Chunk]]:
+def _read_range(build: Build, number: int, source: Source, piece: Range) -> Iterator[tuple[int, Chunk]]:
     with source.file.location.open() as file:
         reader = find_reader(file.read(HEAD_BYTES), source.request)
         _, stream = peek(file.get_stream(piece.start, piece.end - piece.start))
@@ -130,45 +118,9 @@ def _chunk(build: Build, table: pa.Table, sides: list[str]) -> Chunk:
     )
 
 
-def _is_plain(source: Source, head: bytes) -> bool:
-    """Whether the file on disk starts with `head`, and so is neither compressed nor an archive."""
-    with source.file.location.open() as file:
-        return bool(file.read(len(head)) == head)
-
-
 def _is_divisible(source: Source) -> bool:
-    if source.member or source.file.size < 2 * RANGE_BYTES:
+    if source.member or not is_large(source.file):
         return False
     with naming_damage(source.request.name), source.file.location.open() as file:
         head = next(members(file))[1].read(HEAD_BYTES)
-    return _is_plain(source, head) and find_reader(head, source.request).divisible
-
-
-def _line_ranges(build: Build, sources: list[Source]) -> dict[int, list[_Range]]:
-    """For each source that can be divided, ranges of whole lines."""
-    pieces = [
-        (number, source.file, start)
-        for number, source in enumerate(sources)
-        if _is_divisible(source)
-        for start in range(0, source.file.size, RANGE_BYTES)
-    ]
-
-    def count(piece: tuple[int, RawFile, int]) -> tuple[int, int, int]:
-        """The source, the piece's line feeds, and the byte after the last of them."""
-        number, raw, start = piece
-        feeds = after_last = 0
-        with raw.location.open() as file:
-            for at in range(start, min(start + RANGE_BYTES, raw.size), min(BLOCK_BYTES, RANGE_BYTES)):
-                block = file.read_at(min(BLOCK_BYTES, RANGE_BYTES), at)
-                if found := block.count(b"\n"):
-                    feeds, after_last = feeds + found, at + block.rindex(b"\n") + 1
-        return number, feeds, after_last
-
-    ranges = {}
-    # Counting is so quick that eight pieces make a task.
-    for number, counted in groupby(build.map(count, pieces, lambda _: TASK_BYTES // 8), key=lambda each: each[0]):
-        ends = [(feeds, end) for _, feeds, end in counted if feeds]
-        edges = pairwise([0, *(end for _, end in ends), sources[number].file.size])
-        firsts = accumulate((feeds for feeds, _ in ends), initial=1)
-        ranges[number] = [_Range(*edge, first) for edge, first in zip(edges, firsts, strict=True) if edge[0] < edge[1]]
-    return ranges
+    return is_plain(source.file, head) and find_reader(head, source.request).divisible

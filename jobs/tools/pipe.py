@@ -14,6 +14,7 @@ from tenor.jobs.runtime.recipes import annotator
 from tenor.jobs.runtime.storage import Location
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import Factor, Layout, Sentiment, SideRecipe, Style
+from tenor.schemas.steps.base import RECIPE
 from tenor.schemas.steps.tools import Pipe
 from tenor.udfs.formats import factored
 from tenor.udfs.formats.lines import read_lines, sound_lines
@@ -65,7 +66,7 @@ def converter(options: Pipe) -> Converter:
 
 
 def _stored(options: Pipe, like: str) -> tuple[Annotator, tuple[Factor, ...], Style]:
-    folder = Folder.open(Location.parse(like), ("corpus", "export"))
+    folder = Folder.open(Location.parse(like), RECIPE.kinds)
     recipe = folder.recipe
     side = options.side or ("tgt" if options.reverse and "tgt" in recipe.sides else "src")
     if side not in recipe.sides:

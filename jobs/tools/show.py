@@ -15,9 +15,14 @@ from tenor.udfs.text.escaping import printable
 
 def show(options: Show) -> str:
     folder = Folder.open(Location.parse(options.folder))
-    body = {"corpus": _corpus, "export": _export, "split": _split, "topic model": _topics, "topic mixtures": _mixtures}[
-        folder.manifest.kind
-    ]
+    bodies = {
+        "corpus": _corpus,
+        "split": _split,
+        "topic model": _topics,
+        "topic mixtures": _mixtures,
+        "ranker": _ranker,
+    }
+    body = bodies.get(folder.manifest.kind, _files)
     rows = 5 if options.rows is None else options.rows
     if options.rows is None and folder.manifest.kind == "topic model":
         rows = folder.counts["topics"]
@@ -62,7 +67,7 @@ def _corpus(folder: Folder, count: int) -> Iterator[str]:
             yield f"  {reject['file']}, line {reject['line']}: {reject['reason']}"
 
 
-def _export(folder: Folder, count: int) -> Iterator[str]:
+def _files(folder: Folder, count: int) -> Iterator[str]:
     for name, stored in folder.manifest.files.items():
         if not name.startswith("_"):
             yield from ("", f"{name} ({stored.size:,} bytes)")
@@ -92,6 +97,13 @@ def _mixtures(folder: Folder, count: int) -> Iterator[str]:
         largest = sorted(enumerate(row["topics"]), key=lambda topic: -topic[1])[:5]
         place = f"line {row['line']}, {row['doc']}" if "line" in row else row["doc"]
         yield f"{place}, {row['lang']}: " + ", ".join(f"topic {topic} {share:.1%}" for topic, share in largest)
+
+
+def _ranker(folder: Folder, count: int) -> Iterator[str]:
+    from tenor.jobs.runtime.rankers import WEIGHTS
+    from tenor.udfs.rerank.ranker import gain_lines
+
+    yield from ("", *gain_lines(folder.blob(WEIGHTS).table(), folder.manifest.figures["expected_gain"]))
 
 
 def _head(folder: Folder, name: str, count: int) -> list[str]:

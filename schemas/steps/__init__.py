@@ -2,7 +2,9 @@
 
 from tenor.schemas.steps.alignment import Align, Augment
 from tenor.schemas.steps.base import Options
+from tenor.schemas.steps.phrases import Phrases
 from tenor.schemas.steps.prepare import Annotate, Clean, Concat, Export, Ingest, Split
+from tenor.schemas.steps.reranking import Evaluate, Rerank, Tune
 from tenor.schemas.steps.tools import Init, Pipe, Run, Show
 from tenor.schemas.steps.topics import Keywords, TopicsInfer, TopicsTrain
 
@@ -18,6 +20,10 @@ _ALL: list[type[Options]] = [
     Keywords,
     Align,
     Augment,
+    Phrases,
+    Tune,
+    Rerank,
+    Evaluate,
     Pipe,
     Run,
     Init,

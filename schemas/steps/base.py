@@ -80,7 +80,7 @@ Factors = Annotated[Commas[Factor], AfterValidator(_distinct)]
 
 FILES = Reads()
 CORPUS = Reads(("corpus",))
-RECIPE = Reads(("corpus", "export"))
+RECIPE = Reads(("corpus", "export", "phrase table"))
 
 
 def option(description: str, default: Any = ..., metavar: str | None = None, **limits: Any) -> Any:
@@ -102,7 +102,10 @@ class Options(Record):
     def parse(cls, values: Mapping[str, object]) -> Self:
         """Validate options from any interface, with one message for all that is wrong."""
         try:
-            return cls.model_validate({key.replace("-", "_"): value for key, value in values.items()})
+            # A field that ends in an underscore, since Python or pydantic has its name, is known without it too.
+            fields = {name.rstrip("_"): name for name in cls.model_fields}
+            named = {key.replace("-", "_"): value for key, value in values.items()}
+            return cls.model_validate({fields.get(name, name): value for name, value in named.items()})
         except ValidationError as error:
             problems = dict.fromkeys(cls._explain(details) for details in error.errors())
             raise InputError(f"{cls.command}: {' '.join(problems)}") from None

@@ -8,7 +8,7 @@ from tenor.schemas.steps.base import CORPUS, Path, Reads, StepOptions, option
 
 MOST_TOPICS = 10_000
 
-TopicModel = Annotated[Path, Reads(("topic model",))]
+MODEL = Reads(("topic model",))
 
 
 class TopicsTrain(StepOptions):
@@ -55,7 +55,7 @@ class TopicsInfer(StepOptions):
     positional = ("corpus",)
 
     corpus: Annotated[Path, CORPUS] = option("The corpus.")
-    topics: TopicModel = option("The output of topics train.", metavar="MODEL")
+    topics: Annotated[Path, MODEL] = option("The output of topics train.", metavar="MODEL")
     per: Literal["document", "sentence"] = option("What gets a mixture.", "document")
 
     def passes_on(self) -> dict[str, str]:
@@ -70,6 +70,6 @@ class Keywords(StepOptions):
     positional = ("corpus",)
 
     corpus: Annotated[Path, CORPUS] = option("The corpus.")
-    topics: TopicModel = option("The output of topics train.", metavar="MODEL")
+    topics: Annotated[Path, MODEL] = option("The output of topics train.", metavar="MODEL")
     count: int = option("How many keywords.", 5, "N", ge=1, le=100)
     window: int = option("How many sentences to look at, on either side.", 5, "N", ge=1, le=1000)

@@ -13,10 +13,11 @@ def monotone(src, tgt):
 ROWS = [
     *[monotone("the bank lends", "la banque prête")] * 20,
     monotone("the bank", "la rive"),
-    *[monotone(f"the bank {FILLER[0]}", f"la rive {FILLER[1]}")] * 3,
+    *[monotone(f"the bank {FILLER[0]}", f"la rive {FILLER[1]}"), monotone("the river", "le fleuve")] * 2,
+    monotone(f"the bank {FILLER[0]}", f"la rive {FILLER[1]}"),
     monotone("we saw the Black Sea", "nous vîmes la Mer Noire"),
     *[monotone("a big cake .", "un gros gâteau ."), monotone("a small piece .", "un petit morceau .")] * 20,
-    *[("a piece of cake .", "un jeu d' enfant .", "0-0 1-1 2-2 3-3 4-4")] * 3,
+    *[monotone(f"a piece of cake , {each}", f"un jeu d' enfant , {each}") for each in ("tennis", "golf", "polo")],
     *[monotone("a game", "un jeu"), monotone("a child", "un enfant")] * 9,
 ]
 
@@ -47,9 +48,9 @@ def test_each_kind_is_mined_and_stands_before_a_sentence_that_uses_it(linked, ou
     assert added(corpus) == [
         ("sense", "bank", "rive", "0-0", f"the bank {FILLER[0]}"),
         ("name", "black sea", "mer noire", "0-0 1-1", "we saw the Black Sea"),
-        ("phrase", "piece of cake", "jeu d' enfant", "0-0 1-1 2-2", "a piece of cake ."),
+        ("phrase", "piece of cake", "jeu d' enfant", "0-0 1-1 2-2", "a piece of cake , tennis"),
     ]
-    assert [line for line in values(corpus, "added_for") if line] == [21, 24, 65]
+    assert [line for line in values(corpus, "added_for") if line] == [21, 26, 67]
 
 
 def test_every_original_pair_stays_in_order_in_any_number_of_parts(linked, out, small_parts):
@@ -61,7 +62,7 @@ def test_every_original_pair_stays_in_order_in_any_number_of_parts(linked, out, 
         "line"
     )
     assert values(augmented, "line") == list(range(counts["rows_out"]))
-    assert (counts["rows_in"] + counts["added"], counts["added"]) == (counts["rows_out"], 9)
+    assert (counts["rows_in"] + counts["added"], counts["added"]) == (counts["rows_out"], 20 + 12 + 20)
     export = tenor.export(augmented, out=out())
     place = values(augmented, "src_word").index("black sea")
     assert [read_lines(export, f"corpus.{name}")[place] for name in ("en", "fr", "align")] == [

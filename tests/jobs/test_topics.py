@@ -1,28 +1,12 @@
 import logging
-import random
 
 import numpy as np
 import pytest
 
 import tenor
-from samples import digests, read_lines, values, write_lines
+from samples import SUBJECTS, digests, planted, read_lines, values, write_lines
 from tenor.jobs.runtime.checkpoints import Checkpoint
 from tenor.jobs.runtime.tasks import Tasks
-
-SUBJECTS = ["fish", "rail", "tax", "war"]
-
-
-def planted(docs, lines=10, seed=0):
-    """Each document mixes two subjects. A subject has ten words a language, such as fish3 and fish3é."""
-    draw = random.Random(seed)
-    rows = []
-    for doc in range(docs):
-        subjects = draw.sample(SUBJECTS, 2)
-        for _ in range(lines):
-            words = [f"{draw.choices(subjects, (4, 1))[0]}{draw.randrange(10)}" for _ in range(6)]
-            rows.append((f"The {' '.join(words)} .", f"Le {'é '.join(words)}é .", f"{subjects[0]}-{doc}"))
-    return [list(column) for column in zip(*rows, strict=True)]
-
 
 TRAINING = {"topics": 4, "sweeps": 60, "alpha": 0.5}
 

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.schemas.steps.alignment import MinedKind
-from tenor.udfs.arrays import Bools, places_in, summed, to_numpy, with_columns
-from tenor.udfs.augment.linked import LinkedSide, Spans, all_in, count_in
+from tenor.udfs.alignment.graph import Spans
+from tenor.udfs.arrays import Bools, places_in, to_numpy, with_columns
+from tenor.udfs.augment.linked import LinkedSide
 from tenor.udfs.corpus.documents import doc_numbers, doc_starts
 from tenor.udfs.formats.links import Links
 from tenor.udfs.sparse import Sparse
@@ -18,7 +19,10 @@ LONGEST = 6
 FEWEST_LINKS = 3  # For senses and phrases. A name's capitals vouch for it the first time.
 RARER = 0.25  # A translation with under this share of a word's links is one of its rarer ones.
 STEM = 4  # Words that share this many first letters are taken for forms of one word.
+MOST_CONTENT = 3  # In a phrase.
 KEYS = ["kind", "src", "tgt"]
+# The range of the hashes of a pair's four neighbours.
+_LEAST, _GREATEST = ([f"{end}_{number}" for number in range(4)] for end in ("least", "greatest"))
 
 
 def candidates(rows: pa.Table, langs: Sequence[str], kinds: Collection[MinedKind]) -> pa.Table:
@@ -29,17 +33,26 @@ def candidates(rows: pa.Table, langs: Sequence[str], kinds: Collection[MinedKind
     finders, found = {"sense": _single_words, "name": _names, "phrase": _phrases}, []
     for kind in kinds:
         ours, theirs = finders[kind](src, tgt)
-        sides = [pa.repeat(kind, len(ours.starts)), src.words.phrases(*ours), tgt.words.phrases(*theirs)]
-        found.append(pa.table([*sides, np.ones(len(ours.starts), np.int64)], [*KEYS, "linked"]))
-    return summed(pa.concat_tables(found), KEYS)
+        sides = pa.repeat(kind, len(ours.starts)), src.words.phrases(*ours), tgt.words.phrases(*theirs)
+        neighbours = [*src.neighbours(ours), *tgt.neighbours(theirs)]
+        columns = [*sides, np.ones(len(ours.starts), np.int64), *neighbours, *neighbours]
+        found.append(pa.table(columns, [*KEYS, "linked", *_LEAST, *_GREATEST]))
+    return _merged(pa.concat_tables(found))
 
 
 def recurring(counts: pa.Table) -> pa.Table:
-    """From all the counts of some source phrases, those worth looking for in the corpus."""
-    counts = summed(counts, KEYS)
+    """From all the counts of some source phrases, those worth looking for in the corpus.
+
+    One that always has the same neighbour is a piece of something longer, or of a sentence that is repeated.
+    """
+    counts = _merged(counts)
     is_sense = pc.equal(counts["kind"], "sense")
     counts = pa.concat_tables([counts.filter(pc.invert(is_sense)), _rarer_senses(counts.filter(is_sense))])
-    return counts.filter(pc.or_(pc.equal(counts["kind"], "name"), pc.greater_equal(counts["linked"], FEWEST_LINKS)))
+    varies = [
+        to_numpy(pc.not_equal(counts[least], counts[most])) for least, most in zip(_LEAST, _GREATEST, strict=True)
+    ]
+    recurs = (to_numpy(counts["linked"]) >= FEWEST_LINKS) & np.all(varies, axis=0)
+    return counts.filter(recurs | to_numpy(pc.equal(counts["kind"], "name"))).select([*KEYS, "linked"])
 
 
 def most_linked(counts: pa.Table, most: int) -> pa.Table:
@@ -47,6 +60,12 @@ def most_linked(counts: pa.Table, most: int) -> pa.Table:
     counts = counts.sort_by([("src", "ascending"), ("tgt", "ascending"), ("kind", "ascending")])
     counts = counts.take(doc_starts(pc.binary_join_element_wise(counts["src"], counts["tgt"], "\t")))
     return counts.take(np.argsort(-to_numpy(counts["linked"]), kind="stable")[:most])
+
+
+def _merged(counts: pa.Table) -> pa.Table:
+    ways = {"linked": "sum"} | dict.fromkeys(_LEAST, "min") | dict.fromkeys(_GREATEST, "max")
+    merged = counts.group_by(KEYS, use_threads=False).aggregate(list(ways.items()))
+    return merged.select([*KEYS, *map("_".join, ways.items())]).rename_columns(counts.column_names)
 
 
 def _rarer_senses(counts: pa.Table) -> pa.Table:
@@ -66,10 +85,10 @@ def _stems(words: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _single_words(src: LinkedSide, tgt: LinkedSide) -> tuple[Spans, Spans]:
-    starts = np.flatnonzero(src.is_content & ~src.is_capital & (src.reach.first == src.reach.last))
+    starts = np.flatnonzero(src.is_content & ~src.is_capital & (src.links.first == src.links.last))
     ours = Spans(starts, starts + 1)
     theirs = src.counterparts(ours, tgt)
-    kept = all_in(tgt.is_content, theirs)
+    kept = theirs.all(tgt.is_content) & src.is_covered(ours) & tgt.is_covered(theirs)
     return ours.where(kept), theirs.where(kept)
 
 
@@ -82,7 +101,7 @@ def _names(src: LinkedSide, tgt: LinkedSide) -> tuple[Spans, Spans]:
     after_word = src.is_word[runs.starts - 1] | tgt.is_caseless.any()  # What follows a quote or a colon is no name.
     ours = runs.where(~opens[runs.starts - 1] & after_word & (runs.ends - runs.starts <= LONGEST))
     theirs = src.counterparts(ours, tgt)
-    kept = np.flatnonzero(all_in(tgt.is_word, theirs) & (theirs.ends - theirs.starts <= LONGEST))
+    kept = np.flatnonzero(theirs.all(tgt.is_word) & (theirs.ends - theirs.starts <= LONGEST))
     starts, ends = theirs.where(kept)
     is_cut = np.append(tgt.is_capital & tgt.is_content & ~_first_tokens(tgt.words), False)
     is_whole = tgt.is_content[starts] & tgt.is_content[ends - 1] & ~is_cut[starts - 1] & ~is_cut[ends]
@@ -97,22 +116,23 @@ def _phrases(src: LinkedSide, tgt: LinkedSide) -> tuple[Spans, Spans]:
     starts = np.repeat(firsts, LONGEST - 1)
     ours = Spans(starts, starts + np.tile(np.arange(2, LONGEST + 1), len(firsts)))
     ours = ours.where(ours.ends <= len(is_plain))
-    ours = ours.where(is_plain[ours.ends - 1] & (count_in(is_unusual, ours) > 0) & all_in(src.is_word, ours))
-    ours = ours.where(count_in(_first_tokens(src.words), Spans(ours.starts + 1, ours.ends)) == 0)
+    ours = ours.where(is_plain[ours.ends - 1] & (ours.count_of(is_unusual) > 0) & ours.all(src.is_word))
+    ours = ours.where((ours.count_of(src.is_content) <= MOST_CONTENT) & src.is_covered(ours))
+    ours = ours.where(Spans(ours.starts + 1, ours.ends).count_of(_first_tokens(src.words)) == 0)
     theirs = src.counterparts(ours, tgt)
-    kept = np.flatnonzero(all_in(tgt.is_word, theirs) & (theirs.ends - theirs.starts <= LONGEST))
+    kept = np.flatnonzero(theirs.all(tgt.is_word) & (theirs.ends - theirs.starts <= LONGEST) & tgt.is_covered(theirs))
     kept = kept[tgt.is_content[theirs.starts[kept]] & tgt.is_content[theirs.ends[kept] - 1]]
     return ours.where(kept), theirs.where(kept)
 
 
 def _is_unusual(src: LinkedSide, tgt: LinkedSide) -> Bools:
-    """The tokens with no link, or whose link goes to a stem that their word seldom has."""
+    """The tokens whose link goes to a stem that their word seldom has."""
     stems = to_numpy(pc.dictionary_encode(_stems(tgt.words.vocabulary)).indices)
-    linked = np.flatnonzero(src.reach.last >= 0)
-    words, others = src.words.ids[linked], stems[tgt.words.ids[src.reach.last[linked]]]
+    linked = np.flatnonzero(src.links.last >= 0)
+    words, others = src.words.ids[linked], stems[tgt.words.ids[src.links.last[linked]]]
     table = Sparse.tally(words, others)
     counts = table.values[places_in(words.astype(np.int64) << 32 | others, pa.array(table.keys))]
-    is_unusual = np.ones(len(src.words.ids), bool)
+    is_unusual = np.zeros(len(src.words.ids), bool)
     is_unusual[linked] = counts < RARER * np.bincount(words)[words]
     return is_unusual
 

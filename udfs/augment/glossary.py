@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tenor.schemas.errors import InputError, unknown
 from tenor.schemas.recipe import Side, SideRecipe
 from tenor.schemas.steps.alignment import MinedKind
-from tenor.udfs.arrays import Bools, to_numpy, whole, with_columns
+from tenor.udfs.arrays import Bools, numbered, with_columns
 from tenor.udfs.formats.delimited import find_dialect, read_records
 from tenor.udfs.formats.lines import read_lines, sound_lines
 from tenor.udfs.formats.rows import Request
@@ -59,8 +59,7 @@ def tokenised(entries: pa.Table, sides: Mapping[Side, SideRecipe], vocabularies:
 
 
 def first_of_each(pairs: pa.Table) -> pa.Table:
-    numbers = pc.dictionary_encode(whole(pc.binary_join_element_wise(pairs["src"], pairs["tgt"], "\t"))).indices
-    return pairs.take(np.unique(to_numpy(numbers), return_index=True)[1])
+    return pairs.take(numbered(pc.binary_join_element_wise(pairs["src"], pairs["tgt"], "\t"))[1])
 
 
 def glossary_text(pairs: pa.Table, langs: Mapping[Side, str]) -> bytes:

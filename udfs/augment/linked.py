@@ -1,37 +1,23 @@
 """One side of some aligned sentences, token by token."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Bools, Ints, kernel, to_numpy
+from tenor.udfs.alignment.graph import Neighbours, Spans
+from tenor.udfs.arrays import Bools, Ints, hashes, kernel, offsets_of, to_numpy
 from tenor.udfs.text.closed_words import stop_words
 from tenor.udfs.text.words import Words
 
 _LETTERS = r"^\pL[\pL\pM'.-]*$|^'\pL+$"
 
 
-class Reach(NamedTuple):
-    """For each token, the first and the last token that it is linked to. With no link, last < first."""
-
-    first: Ints
-    last: Ints
-
-
-class Spans(NamedTuple):
-    starts: Ints
-    ends: Ints
-
-    def where(self, kept: Bools | Ints) -> "Spans":
-        return Spans(self.starts[kept], self.ends[kept])
-
-
 @dataclass(frozen=True)
 class LinkedSide:
     words: Words  # In lower case.
-    reach: Reach
+    links: Neighbours
     is_word: Bools  # No number and no punctuation.
     is_content: Bools
     is_capital: Bools
@@ -46,36 +32,26 @@ class LinkedSide:
         is_content = is_word & (words.find(stop_words(lang, counts["word"])) < 0)
         initials = (pc.match_substring_regex(cased.vocabulary, each) for each in (r"^\p{Lu}", r"^\p{Lo}"))
         flags = is_word[words.ids], is_content[words.ids], *(to_numpy(each)[cased.ids] for each in initials)
-        return cls(words, _reach(own, other, len(words.ids)), *flags)
+        return cls(words, Neighbours.of(own, other, len(words.ids)), *flags)
 
     def counterparts(self, spans: Spans, other: "LinkedSide") -> Spans:
         """What each span is linked to. It is empty unless the two have links at their ends, and to nothing else."""
-        return _counterparts(spans, self.reach, other.reach)
+        return _counterparts(spans, self.links, other.links)
 
+    def is_covered(self, spans: Spans) -> Bools:
+        """Whether all content words in and right beside a span have links. One with none may belong to the pair."""
+        is_loose = self.is_content & (self.links.last < 0)
+        return Spans(np.maximum(spans.starts - 1, 0), np.minimum(spans.ends + 1, len(is_loose))).count_of(is_loose) == 0
 
-def all_in(flags: Bools, spans: Spans) -> Bools:
-    """Whether a span has tokens, and each has the flag."""
-    return (count_in(~flags, spans) == 0) & (spans.starts < spans.ends)
-
-
-def count_in(flags: Bools, spans: Spans) -> Ints:
-    before = np.append(0, np.cumsum(flags, dtype=np.int32))
-    return np.asarray(before[spans.ends] - before[spans.starts])
-
-
-@kernel
-def _reach(own: Ints, other: Ints, tokens: int) -> Reach:
-    reach = Reach(np.full(tokens, np.iinfo(np.int32).max, np.int32), np.full(tokens, -1, np.int32))
-    for link, token in enumerate(own):
-        reach.first[token], reach.last[token] = (
-            min(reach.first[token], other[link]),
-            max(reach.last[token], other[link]),
-        )
-    return reach
+    def neighbours(self, spans: Spans) -> tuple[Ints, Ints]:
+        """A hash of the last content word before each span, and of the first one after it."""
+        content = np.pad(hashes(self.words.vocabulary).astype(np.int32)[self.words.ids[self.is_content]], 1)
+        before = offsets_of(self.is_content)
+        return content[before[spans.starts]], content[before[spans.ends] + 1]
 
 
 @kernel
-def _counterparts(spans: Spans, own: Reach, other: Reach) -> Spans:
+def _counterparts(spans: Spans, own: Neighbours, other: Neighbours) -> Spans:
     result = Spans(np.zeros_like(spans.starts), np.zeros_like(spans.starts))
     for span in range(len(spans.starts)):
         start, end = spans.starts[span], spans.ends[span]

@@ -10,7 +10,7 @@ from tenor.udfs.arrays import Ints, offsets_of, places_in, ranges, ranks, summed
 from tenor.udfs.text.phrase_set import PhraseSet
 from tenor.udfs.text.words import Words
 
-COPIES = 3  # A pair goes in front of at most this many sentences.
+COPIES = 20  # A pair goes in front of at most this many sentences.
 LONG_SENTENCE = 20  # A sense goes only in front of a sentence with more words than this.
 NO_LINE = -1
 

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import Factor, Layout, Style
 from tenor.udfs.arrays import Bytes, Text, kernel, whole
 from tenor.udfs.text.escaping import MOSES_ESCAPES, unescape
-from tenor.udfs.text.words import SPACE
+from tenor.udfs.text.words import SPACE, Words
 
 MOSES_MOST_FACTORS = 4
 LINE_FEED = ord("\n")
@@ -63,6 +64,13 @@ def factored_lines(columns: Mapping[Factor, pa.Array], style: Style) -> Bytes:
     return woven_lines(list(columns.values()), ["", *marks[1:]], ESCAPES[style])
 
 
+def moses_words(columns: Mapping[Factor, pa.Array]) -> Words:
+    """The tokens as Moses reads them."""
+    text = factored_lines(columns, "moses")
+    ends = np.append(0, np.flatnonzero(text == LINE_FEED) + 1)
+    return Words.split(pc.utf8_rtrim(Text(text, ends).strings(), "\n"))
+
+
 def plain_lines(column: pa.Array) -> Bytes:
     return woven_lines([column], [""], {})
 
@@ -71,6 +79,18 @@ def woven_lines(columns: list[pa.Array], marks: list[str], escapes: Mapping[str,
     for_each_byte = pa.array([escapes.get(chr(byte), "") for byte in range(256)])
     spelling = _Spelling(Text.of(pa.array(marks)), Text.of(for_each_byte))
     return _weave(Text.of(pa.concat_arrays([whole(column) for column in columns])), spelling)
+
+
+def joined_pieces(lines: pa.Array) -> pa.Array:
+    """Whole words, from the pieces of BPE (`hou@@ se`) or SentencePiece (`▁hou se`)."""
+    text = Text.of(lines)
+    everything = text.data[text.offsets[0] : text.offsets[-1]].tobytes()
+    if b"@@" in everything:
+        lines = pc.replace_substring_regex(lines, "@@( |$)", "")
+    if "▁".encode() in everything:
+        joined = pc.utf8_ltrim(pc.replace_substring(pc.replace_substring(lines, " ", ""), "▁", " "), " ")
+        lines = pc.if_else(pc.match_substring(lines, "▁"), joined, lines)
+    return lines
 
 
 def surface_words(line: str, style: Style) -> list[str]:

@@ -34,7 +34,7 @@ class Annotator:
             if "pos" in factors:
                 made["pos"] = tag_english(words)
             if set(factors) & set(SENTIMENT_FACTORS):
-                made |= self._labeller(words)
+                made |= self.labeller(words)
         return {factor: made[factor] for factor in factors}
 
     @cached_property
@@ -43,7 +43,7 @@ class Annotator:
         return Truecaser(self._model(self.recipe.truecase))
 
     @cached_property
-    def _labeller(self) -> SentimentLabeller:
+    def labeller(self) -> SentimentLabeller:
         settings, lang = self.recipe.sentiment, base_language(self.recipe.lang)
         assert settings
         if settings.lexicon:

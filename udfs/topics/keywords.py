@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from tenor.udfs.arrays import Bools, Floats, Ints, inner_loop, kernel, offsets_of, to_numpy
 from tenor.udfs.corpus.documents import doc_numbers, doc_starts
-from tenor.udfs.topics.model import Rows, WordTopicTable
+from tenor.udfs.topics.model import Rows, WordTopicTable, add_row, dot
 from tenor.udfs.topics.vocabulary import known_words
 
 BEAM = 2
@@ -33,17 +33,26 @@ def context_keywords(model: WordTopicTable, sentences: pa.Array, docs: pa.Array,
     """For each sentence a list of (word, weight), in the order chosen. Null sentences are passed over."""
     present = to_numpy(sentences.is_valid())
     sentences, docs = sentences.filter(present), docs.filter(present)
+    windows = windows_of(model, sentences, docs, window)
+    chosen = choose(windows, model.topic_shares, candidates(model), model.priors.topics, count)
+    found, lengths = chosen >= 0, np.zeros(len(present), np.int64)
+    lengths[present] = found.sum(axis=1)
+    pairs = pa.StructArray.from_arrays(
+        [model.words.take(chosen[found]), weights(model, windows, chosen)[found]], ["word", "weight"]
+    )
+    return pa.ListArray.from_arrays(offsets_of(lengths), pairs, mask=pa.array(~present))
+
+
+def windows_of(model: WordTopicTable, sentences: pa.Array, docs: pa.Array, window: int) -> Windows:
     rows, words = known_words(sentences, model.words)
     starts, lines = doc_starts(docs), np.arange(len(sentences))
     doc_of, edges = doc_numbers(starts, len(sentences)), np.append(starts, len(sentences))
     first, end = np.maximum(lines - window, edges[doc_of]), np.minimum(lines + window + 1, edges[doc_of + 1])
-    windows = Windows(words, offsets_of(np.bincount(rows, minlength=len(sentences))), first, end)
-    chosen = choose(windows, model.topic_shares, candidates(model), model.priors.topics, count)
-    weights = _weights(windows, chosen, model.topic_shares, model.counts, 1 / model.normalisers, model.priors.beta)
-    found, lengths = chosen >= 0, np.zeros(len(present), np.int64)
-    lengths[present] = found.sum(axis=1)
-    pairs = pa.StructArray.from_arrays([model.words.take(chosen[found]), weights[found]], ["word", "weight"])
-    return pa.ListArray.from_arrays(offsets_of(lengths), pairs, mask=pa.array(~present))
+    return Windows(words, offsets_of(np.bincount(rows, minlength=len(sentences))), first, end)
+
+
+def weights(model: WordTopicTable, windows: Windows, chosen: Ints) -> Floats:
+    return _weights(windows, chosen, model.topic_shares, model.counts, 1 / model.normalisers, model.priors.beta)
 
 
 def candidates(model: WordTopicTable) -> Bools:
@@ -64,7 +73,7 @@ def choose(windows: Windows, shares: Rows, is_candidate: Bools, topics: int, cou
         interest[:], size = 0.0, 0
         for line in range(windows.first[sentence], windows.end[sentence]):
             for word in windows.words[windows.offsets[line] : windows.offsets[line + 1] * (line != sentence)]:
-                _add_row(interest, shares, word)
+                add_row(interest, shares, word, 1.0)
                 if is_candidate[word] and seen_at[word] != sentence:
                     seen_at[word], words[size] = sentence, word
                     size += 1
@@ -82,7 +91,7 @@ def _search(words: Ints, interest: Floats, shares: Rows, powers: Rows, count: in
     sets, rewards = np.empty((1, 0), np.int64), np.zeros(1)
     covered, bounds = np.zeros((1, len(interest))), np.empty((1, len(words)))  # r[z], and the most that a word adds.
     for place, word in enumerate(words):
-        bounds[0, place] = _dot(interest, powers, word)
+        bounds[0, place] = dot(interest, powers, word)
     order = np.argsort(-bounds[0], kind="mergesort")
     for size in range(count):
         parents, added, best = np.zeros(BEAM, np.int64), np.zeros(BEAM, np.int64), np.full(BEAM, -1.0)
@@ -103,7 +112,7 @@ def _search(words: Ints, interest: Floats, shares: Rows, powers: Rows, count: in
         parents, added, rewards = parents[kept], added[kept], best[kept]
         sets, covered, bounds = np.column_stack((sets[parents], added)), covered[parents], bounds[parents]
         for beam in range(len(added)):
-            _add_row(covered[beam], shares, words[added[beam]])
+            add_row(covered[beam], shares, words[added[beam]], 1.0)
             bounds[beam, added[beam]] = -1.0
     return np.asarray(words[sets[0]])
 
@@ -133,34 +142,20 @@ def _gain(interest: Floats, covered: Floats, shares: Rows, word: int) -> float:
     return gain
 
 
-@inner_loop
-def _dot(dense: Floats, rows: Rows, word: int) -> float:
-    result = 0.0
-    for cell in range(np.uint64(rows.starts[word]), np.uint64(rows.starts[word + 1])):
-        result += dense[rows.topics[cell]] * rows.values[cell]
-    return result
-
-
-@inner_loop
-def _add_row(dense: Floats, rows: Rows, word: int) -> None:
-    for cell in range(np.uint64(rows.starts[word]), np.uint64(rows.starts[word + 1])):
-        dense[rows.topics[cell]] += rows.values[cell]
-
-
 @kernel
 def _weights(windows: Windows, chosen: Ints, shares: Rows, counts: Rows, inverse: Floats, beta: float) -> Floats:
     """Σ_z p(c|z) · p(z|e), with p(z|e) the mean p(z|w) of the sentence's known words, or 1/K if it has none."""
-    weights, mixture = np.zeros(chosen.shape, np.float32), np.empty(len(inverse))
+    result, mixture = np.zeros(chosen.shape, np.float32), np.empty(len(inverse))
     for sentence in range(len(chosen)):
         words = windows.words[windows.offsets[sentence] : windows.offsets[sentence + 1]]
         mixture[:] = 0.0
         for word in words:
-            _add_row(mixture, shares, word)
+            add_row(mixture, shares, word, 1.0)
         if not mixture.any():
             mixture[:] = 1.0
         mixture *= inverse / mixture.sum()
         unseen = beta * mixture.sum()
         for place, word in enumerate(chosen[sentence]):
             if word >= 0:
-                weights[sentence, place] = _dot(mixture, counts, word) + unseen
-    return weights
+                result[sentence, place] = dot(mixture, counts, word) + unseen
+    return result

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from tenor.schemas.recipe import TopicPriors
-from tenor.udfs.arrays import Floats, Ints, offsets_of, to_numpy, whole
+from tenor.udfs.arrays import Floats, Ints, inner_loop, offsets_of, to_numpy, whole
 from tenor.udfs.sparse import Sparse
 
 
@@ -20,6 +20,20 @@ class Rows(NamedTuple):
     starts: Ints
     topics: Ints
     values: Floats
+
+
+@inner_loop
+def dot(dense: Floats, rows: Rows, word: int) -> float:
+    result = 0.0
+    for cell in range(np.uint64(rows.starts[word]), np.uint64(rows.starts[word + 1])):
+        result += dense[rows.topics[cell]] * rows.values[cell]
+    return result
+
+
+@inner_loop
+def add_row(dense: Floats, rows: Rows, word: int, times: float) -> None:
+    for cell in range(np.uint64(rows.starts[word]), np.uint64(rows.starts[word + 1])):
+        dense[rows.topics[cell]] += times * rows.values[cell]
 
 
 @dataclass(frozen=True)

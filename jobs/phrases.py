@@ -1,0 +1,106 @@
+"""An aligned corpus → Moses' tables, and a moses.ini that loads them."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+
+from tenor.jobs.runtime.build import Build, Outcome
+from tenor.jobs.runtime.corpus import require_pairs
+from tenor.jobs.runtime.folder import Folder
+from tenor.jobs.runtime.raw_files import RawFile
+from tenor.jobs.runtime.recipes import ExportedSide, followed_side
+from tenor.jobs.runtime.storage import Blob, Location
+from tenor.jobs.runtime.vocabularies import count_lower_words
+from tenor.jobs.staging.phrase_pairs import Extractor
+from tenor.jobs.staging.phrase_tables import build_table
+from tenor.schemas.errors import InputError
+from tenor.schemas.recipe import Layout
+from tenor.schemas.steps.phrases import Phrases
+from tenor.udfs.arrays import whole
+from tenor.udfs.formats.factored import check_layout, moses_words
+from tenor.udfs.formats.moses_ini import REORDERING, Table, moses_ini
+from tenor.udfs.phrases import filters
+from tenor.udfs.text.factors import default_factors, require_factors
+
+Files = list[RawFile] | None
+_REORDERING_TABLE = f"reordering-table.{REORDERING}.gz"
+
+
+def phrases(
+    options: Phrases, build: Build, corpus: Folder, marker_file: Files, for_: Folder | None, lm: Files
+) -> Outcome:
+    require_pairs(corpus, "phrases", links=True)
+    if lm and len(lm) > 1:
+        raise InputError(f"--lm {options.lm} is {len(lm)} files. Name one.")
+    layout, markers = _layout(options, corpus), _markers(options, build, corpus, marker_file)
+    f, e = (
+        ExportedSide(side, recipe, recipe, layout.factors[side], corpus.models, False)
+        for side, recipe in corpus.recipe.sides.items()
+    )
+    test_side = for_ and replace(f, held=for_.recipe.sides["src"], wanted=followed_side(for_, corpus, "src"))
+    if test_side and "pos" in f.factors and f.held.pos == "tagger" != test_side.held.pos:
+        raise InputError(f"{corpus} has tags from your tagger, and {for_} has none. Add them with annotate --src-tags.")
+
+    # By numbers of factors. A known word with factors not seen in training needs the table of words alone.
+    full = len(f.factors), len(e.factors)
+    names = {(1, full[1]): "-backoff", full: ""}
+    files, counts = corpus.models, {"rows_in": corpus.rows}
+    for view in dict.fromkeys([full, *names, (1, 1)]):
+        sides = [replace(side, factors=side.factors[:count]) for side, count in zip((f, e), view, strict=True)]
+        wanted = for_ and test_side and _wanted(options, build, for_, replace(test_side, factors=sides[0].factors))
+        extractor = Extractor(
+            *sides, options.max_phrase_length, markers, options.filter == "open-words+borders", wanted
+        )
+        printed = ["phrases"] * (view in names) + ["reordering"] * (view == (1, 1))
+        made, own = build_table(options, build, corpus.parts, extractor, printed)
+        if not own["phrase_pairs"] and view[0] == 1:
+            raise InputError(f"{corpus} gives no phrase pair. Check its links, --filter and --for.")
+        if (name := names.get(view)) is not None:
+            files |= {f"phrase-table{name}.gz": made["phrases"]} | {
+                f"lex{name}.{way}": made[way] for way in ("f2e", "e2f")
+            }
+            counts |= {count + name.replace("-", "_"): value for count, value in own.items()}
+        files |= {_REORDERING_TABLE: made["reordering"]} if "reordering" in made else {}
+
+    out = Location.parse(options.out)
+    tables = [Table(str(out / f"phrase-table{name}.gz"), *view) for view, name in reversed(names.items())]
+    language_model = str(lm[0].location) if lm else None
+    files["moses.ini"] = build.save([moses_ini(tables, str(out / _REORDERING_TABLE), language_model).encode()])
+    notes = ["moses.ini has no language model. --lm names one."] * (not lm)
+    notes += ["Moses cannot load a path with a space in it."] * (" " in f"{out}{language_model}")
+    return Outcome("phrase table", corpus.recipe.replace(layout=layout), files, counts, notes=notes)
+
+
+def _layout(options: Phrases, corpus: Folder) -> Layout:
+    named = {"src": options.src_factors, "tgt": options.tgt_factors}
+    sides = corpus.recipe.sides
+    layout = Layout(
+        style="moses", factors={side: named[side] or default_factors(sides[side], side == "src") for side in sides}
+    )
+    check_layout(layout)
+    for side, recipe in sides.items():
+        require_factors(recipe, layout.factors[side], corpus)
+    return layout
+
+
+def _markers(options: Phrases, build: Build, corpus: Folder, files: Files) -> list[pa.Array] | None:
+    if not options.filter:
+        return None
+    if files:
+        words: list[str] = []
+        for file in files:
+            with file.stream() as stream:
+                words += filters.read_markers(stream, str(file.location))
+        return [pa.array(words, pa.string())] * 2
+    if options.markers and options.markers.startswith("top-"):
+        return [whole(counts["word"][: int(options.markers[4:])]) for counts in count_lower_words(build, corpus)]
+    return [
+        pa.array(filters.listed_markers(lang, options.markers == "closed+vaux"))
+        for lang in corpus.recipe.langs.values()
+    ]
+
+
+def _wanted(options: Phrases, build: Build, test_set: Folder, side: ExportedSide) -> Blob:
+    """Every source phrase of the test set."""
+    rows = test_set.table(side.columns)
+    return build.save_table(pa.table({"f": filters.ngrams(moses_words(side.values(rows)), options.max_phrase_length)}))

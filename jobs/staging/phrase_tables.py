@@ -1,0 +1,103 @@
+"""One phrase table: survey the corpus, send its pairs by target phrase, then by source phrase, and print them."""
+
+from collections import Counter
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from isal import igzip
+
+from tenor.jobs.runtime import spills
+from tenor.jobs.runtime.build import Build
+from tenor.jobs.runtime.folder import PartFile
+from tenor.jobs.runtime.storage import Blob
+from tenor.jobs.staging.phrase_pairs import Extractor
+from tenor.schemas.steps.phrases import Phrases
+from tenor.udfs.arrays import Ints, summed
+from tenor.udfs.phrases import filters, lexical, records, scoring
+from tenor.udfs.phrases.routing import BUCKET_ROWS, Routes
+from tenor.udfs.phrases.smoothing import Smoothing
+
+SAMPLE_EVERY = BUCKET_ROWS // 500
+
+
+class Survey(NamedTuple):
+    lexicon: Blob
+    routes: Routes
+    sketch: Blob | None  # Of the target phrases that a test set needs.
+    files: dict[str, Blob]
+
+
+def build_table(
+    options: Phrases, build: Build, parts: list[PartFile], extractor: Extractor, printed: list[str]
+) -> tuple[dict[str, Blob], Counter[str]]:
+    """The files `f2e`, `e2f`, and of `phrases` and `reordering` those that are `printed`."""
+    # Smoothing needs the counts of all pairs, so a test set's phrases can then be picked only at the end.
+    picks_early = bool(extractor.wanted) and not options.smoothing
+    lexicon, routes, sketch, files = _survey(build, parts, extractor, picks_early)
+
+    def extract(part: PartFile) -> tuple[list[Blob], Counter[str]]:
+        table, bits, saved, counts = lexicon.table(), sketch and sketch.arrays()[0], [], Counter[str]()
+        for aligned, found, is_wanted, own in extractor.batches(part):
+            weights = lexical.token_weights(aligned, table)
+            rows = records.records(aligned, found if bits is None else found.where(is_wanted), weights)
+            if bits is not None:
+                counted = found.where(~is_wanted & filters.in_sketch(bits, filters.marks(aligned.e, found.e)))
+                rows = pa.concat_tables([rows, records.marginals(aligned, counted, rows.schema)])
+            saved.append(spills.spill(build, rows, routes.by_target(rows), routes.buckets))
+            counts += own
+        return saved, counts
+
+    def merge(by_target: list[Blob], bucket: int) -> tuple[Blob, pa.Table, Ints]:
+        pairs, heavy, counts_of_counts = scoring.merged(spills.gather(by_target, bucket), routes.heavy)
+        return spills.spill(build, pairs, routes.by_source(pairs), routes.buckets), heavy, counts_of_counts
+
+    def score(bucket: int) -> tuple[dict[str, Blob], Counter[str]]:
+        pairs = scoring.scored(spills.gather(by_source, bucket), heavy, smoothing)
+        if extractor.wanted and not picks_early:
+            wanted = pc.binary_join_element_wise(extractor.wanted.table()[0], records.SEPARATOR, "")
+            pairs = pairs.filter(pc.is_in(pairs["f"], wanted))
+        kept = scoring.likeliest(pairs, options.top) if options.top else pairs
+        texts = {"phrases": scoring.phrase_lines, "reordering": scoring.reordering_lines}
+        saved = {name: build.save([igzip.compress(texts[name](kept), 1, mtime=0)]) for name in printed}
+        return saved, Counter(removed_by_top=len(pairs) - len(kept), phrase_pairs=len(kept))
+
+    spilt, extracted = zip(*build.map_parts(extract, parts), strict=True)
+    by_target = [blob for blobs in spilt for blob in blobs]
+    by_source, shares, counts_of_counts = zip(*build.map(partial(merge, by_target), range(routes.buckets)), strict=True)
+    spills.discard(by_target)
+    heavy, smoothing = pa.concat_tables(shares), Smoothing(options.smoothing, np.sum(counts_of_counts, axis=0))
+    pieces, kept = zip(*build.map(score, range(routes.buckets)), strict=True)
+    spills.discard(by_source)
+    files |= build.join({name: [each[name] for each in pieces] for name in printed})
+    return files, sum((*extracted, *kept), Counter[str]())
+
+
+def _survey(build: Build, parts: list[PartFile], extractor: Extractor, picks_early: bool) -> Survey:
+    def look(part: PartFile) -> tuple[Blob, pa.Table, Blob]:
+        counts, samples, marked = [], [], []
+        for aligned, found, is_wanted, _ in extractor.batches(part):
+            counts.append(lexical.word_counts(aligned))
+            found = found.where(is_wanted) if picks_early else found
+            some = found.where(np.arange(len(found.previous)) % SAMPLE_EVERY == 0)
+            sides = records.phrases(aligned.f, some.f), records.phrases(aligned.e, some.e)
+            samples.append(pa.table([*sides, np.full(len(some.previous), SAMPLE_EVERY)], ["f", "e", "weight"]))
+            marked += [np.unique(filters.marks(aligned.e, found.e))] if picks_early else []
+        words = build.save_table(summed(pa.concat_tables(counts), ["f", "e"]), "lz4")
+        return words, pa.concat_tables(samples), build.save_arrays(marked)
+
+    def sum_up(counted: list[tuple[Blob, Blob]]) -> tuple[Blob, Blob | None, dict[str, Blob]]:
+        words = counted[0][0].table()
+        for first in range(1, len(counted), 16):
+            words = summed(pa.concat_tables([words, *(each.table() for each, _ in counted[first:][:16])]), ["f", "e"])
+        table = lexical.lexicon(words)
+        marked = (each for _, blob in counted for each in blob.arrays())
+        texts = {"f2e": lexical.lexicon_text(table, "f"), "e2f": lexical.lexicon_text(table, "e")}
+        sketch = build.save_arrays([filters.sketch(marked)]) if picks_early else None
+        return build.save_table(table, "lz4"), sketch, {name: build.save([text]) for name, text in texts.items()}
+
+    words, samples, marked = zip(*build.map_parts(look, parts), strict=True)
+    ((lexicon, sketch, files),) = build.map(sum_up, [list(zip(words, marked, strict=True))])
+    return Survey(lexicon, Routes.of(pa.concat_tables(samples)), sketch, files)

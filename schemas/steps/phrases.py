@@ -1,0 +1,52 @@
+"""The step that builds phrase tables."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import model_validator
+
+from tenor.schemas.steps.base import CORPUS, FILES, Factors, Path, StepOptions, option
+
+SmoothingMethod = Literal["good-turing", "kneser-ney"]
+
+
+class Phrases(StepOptions):
+    """Build Moses' lexical, phrase and reordering tables, and a moses.ini that loads them."""
+
+    command = "phrases"
+    function = "phrases:phrases"
+    positional = ("corpus",)
+
+    corpus: Annotated[Path, CORPUS] = option("A corpus with word links.")
+    src_factors: Factors | None = option("The source factors. Default: as export.", None, "F,...")
+    tgt_factors: Factors | None = option("The target factors. Default: word.", None, "F,...")
+    max_phrase_length: int = option("The most tokens on either side of a pair.", 7, "N", ge=1, le=20)
+    smoothing: SmoothingMethod | None = option("How phrase probabilities are smoothed. Default: not at all.", None)
+    filter: Literal["open-words", "open-words+borders"] | None = option(
+        "Drop pairs with an open word that has no link; with borders, also with such a first or last word.", None
+    )
+    markers: str | None = option(
+        "With --filter, the closed words: closed, closed+vaux, top-N, or a file. Default: closed.", None, "LIST"
+    )
+    marker_file: Annotated[Path | None, FILES] = option("The same as --markers FILE, for any name.", None, "FILE")
+    top: int | None = option("Keep just this many translations of each phrase.", None, "N", ge=1)
+    for_: Annotated[Path | None, CORPUS] = option("Keep just the phrases of this corpus' source side.", None, "CORPUS")
+    lm: Annotated[Path | None, FILES] = option(
+        "A language model for moses.ini, as ARPA or KenLM's binary.", None, "FILE"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_file(cls, values: dict[str, Any]) -> dict[str, Any]:
+        if values.get("markers") and not re.fullmatch(r"closed(\+vaux)?|top-\d+", str(values["markers"])):
+            values |= {"marker_file": values["markers"], "markers": None}
+        return values
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.markers or self.marker_file) and not self.filter:
+            raise ValueError("--markers serves only --filter. Add that, or leave it out.")
+        return self
+
+    def passes_on(self) -> dict[str, str]:
+        return {}

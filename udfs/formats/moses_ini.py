@@ -1,0 +1,46 @@
+"""The decoder's configuration, with the default weights of train-model.perl."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+REORDERING = "wbe-msd-bidirectional-fe"
+
+
+class Table(NamedTuple):
+    path: str
+    src_factors: int
+    tgt_factors: int
+
+
+def moses_ini(tables: Sequence[Table], reordering: str, language_model: str | None) -> str:
+    """Each table is a decoding path of its own, and they compete on every span."""
+
+    def first(count: int, between: str = ",") -> str:
+        return between.join(map(str, range(count)))
+
+    lines = ["UnknownWordPenalty", "WordPenalty", "PhrasePenalty"]
+    weights = ["UnknownWordPenalty0= 1", "WordPenalty0= -1", "PhrasePenalty0= 0.2"]
+    for number, (path, src, tgt) in enumerate(tables):
+        lines.append(
+            f"PhraseDictionaryMemory name=TranslationModel{number} num-features=4 path={path} "
+            f"input-factor={first(src)} output-factor={first(tgt)}"
+        )
+        weights.append(f"TranslationModel{number}={' 0.2' * 4}")
+    lines += [
+        f"LexicalReordering name=LexicalReordering0 num-features=6 type={REORDERING}-allff "
+        f"input-factor=0 output-factor=0 path={reordering}",
+        "Distortion",
+    ]
+    weights += [f"LexicalReordering0={' 0.3' * 6}", "Distortion0= 0.3"]
+    if language_model:
+        lines.append(f"KENLM name=LM0 factor=0 path={language_model}")
+        weights.append("LM0= 0.5")
+    sections = {
+        "input-factors": [first(tables[0].src_factors, "\n")],
+        "mapping": [f"{number} T {number}" for number in range(len(tables))],
+        "decoding-graph-backoff": ["0"] * len(tables) * (len(tables) > 1),
+        "distortion-limit": ["6"],
+        "feature": lines,
+        "weight": weights,
+    }
+    return "\n".join(f"[{name}]\n" + "".join(f"{line}\n" for line in body) for name, body in sections.items() if body)

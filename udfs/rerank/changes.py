@@ -1,0 +1,46 @@
+"""What reranking changed, and why."""
+
+import json
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from tenor.udfs.arrays import Ints
+from tenor.udfs.rerank.lists import Features, Lists
+
+MOST_REASONS = 3
+
+
+def change_lines(lists: Lists, ranks: Ints, contributions: Features, first_line: int) -> Iterator[str]:
+    """A JSON object for each sentence whose words have changed."""
+    changed = np.flatnonzero(ranks)
+    firsts, rows, names = lists.firsts[changed], lists.rows[changed], list(contributions)
+    chosen, offsets = firsts + ranks[changed], lists.words.offsets
+    gains = np.array([values[chosen] - values[firsts] for values in contributions.values()]).T
+    texts = [lists.table["text"].take(each).to_pylist() for each in (firsts, chosen)]
+    words = [lists.words.phrases(offsets[each], offsets[each + 1]).to_pylist() for each in (firsts, chosen)]
+    places = lists.passages.around[lists.passages.own].take(rows).to_pydict().values()
+    for row, rank, own, before, after, old, new, doc, source, *_ in zip(
+        rows.tolist(), ranks[changed].tolist(), gains, *texts, *words, *places, strict=True
+    ):
+        if before != after:
+            reasons = {
+                names[each]: float(f"{own[each]:.3g}") for each in np.argsort(-own)[:MOST_REASONS] if own[each] > 0
+            }
+            fields = {
+                "line": first_line + row,
+                "doc": doc,
+                "source": source,
+                "rank": rank,
+                "before": before,
+                "after": after,
+            }
+            swapped = [[" ".join(each) for each in pair] for pair in swaps(old.split(), new.split())]
+            yield json.dumps(fields | {"swaps": swapped, "features": reasons}, ensure_ascii=False) + "\n"
+
+
+def swaps(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    for kind, start, end, other_start, other_end in SequenceMatcher(None, old, new).get_opcodes():
+        if kind != "equal":
+            yield old[start:end], new[other_start:other_end]

@@ -1,0 +1,112 @@
+"""All that the tuned ranker knows of a hypothesis. To add a feature, add it to a group, or add a group here."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tenor.udfs.arrays import Floats, Ints, places_in, to_numpy
+from tenor.udfs.corpus.documents import doc_numbers
+from tenor.udfs.rerank import grams
+from tenor.udfs.rerank.lexicon import Lexicon, lexicon_features
+from tenor.udfs.rerank.lists import Features, Lists, Passages
+from tenor.udfs.rerank.topics import TopicScorer
+from tenor.udfs.sentiment.labels import SentimentLabeller
+from tenor.udfs.sparse import Sparse
+from tenor.udfs.text.words import Words
+from tenor.udfs.topics.model import WordTopicTable
+
+SHARPNESS = 1.0  # Of the hypotheses' probabilities, with their totals scaled to a standard deviation of 1.
+
+
+@dataclass(frozen=True)
+class Models:
+    topics: tuple[WordTopicTable, WordTopicTable] | None = None
+    lexicon: Lexicon | None = None
+    sentiment: tuple[SentimentLabeller, SentimentLabeller] | None = None
+
+
+@dataclass(frozen=True)
+class Describer:
+    passages: Passages
+    models: Models
+
+    def __call__(self, lists: Lists) -> dict[str, Features]:
+        """The features by group."""
+        groups = {"decoder": lists.decoder, "shape": shape(lists), "consensus": consensus(lists)}
+        groups["consistency"] = consistency(lists)
+        if self.models.sentiment:
+            groups["sentiment"] = sentiment(lists, *self.models.sentiment)
+        if self._topics:
+            groups["topics"] = self._topics.features(lists)
+        if self.models.lexicon:
+            grids = self.models.lexicon.grids(lists.sources, lists.words, lists.type_words, lists.types.starts)
+            groups["lexicon"] = lexicon_features(lists, grids, self._topics.lifts(lists) if self._topics else None)
+            if self._topics:
+                groups["topics"]["topical translation"] = groups["lexicon"].pop("topical translation")
+        return groups
+
+    @cached_property
+    def _topics(self) -> TopicScorer | None:
+        return TopicScorer(self.passages, *self.models.topics) if self.models.topics else None
+
+
+def shape(lists: Lists) -> Features:
+    sources, lengths = lists.sources, lists.lengths
+    rows, source_lengths = doc_numbers(sources.offsets[:-1], len(sources.ids)), np.diff(sources.offsets)
+    twins = sources.find(lists.words.vocabulary)[sources.ids]
+    in_source = _counts_of(Sparse.tally(rows[twins >= 0], twins[twins >= 0]), lists.types.sentences, lists.type_words)
+    is_word = to_numpy(pc.match_substring_regex(lists.words.vocabulary, r"\pL"))[lists.type_words]
+    is_long = to_numpy(pc.utf8_length(lists.words.vocabulary))[lists.type_words] > 3
+    letters = lists.sums(to_numpy(pc.utf8_length(lists.words.vocabulary))[lists.type_words])
+    ratios = np.log((lengths + 1) / (source_lengths + 1)[lists.sentence_of])
+    return {
+        "words": lengths.astype(float),
+        "letters": letters,
+        "length ratio": ratios * ratios * (source_lengths + 1)[lists.sentence_of],
+        "punctuation": lists.sums(~is_word),
+        "punctuation kept": grams.clipped(lists.types, lists.words.offsets, in_source * ~is_word),
+        "words copied": grams.clipped(lists.types, lists.words.offsets, in_source * is_word),
+        "words repeated": lists.sums(is_long) - grams.clipped(lists.types, lists.words.offsets, 1.0 * is_long),
+    }
+
+
+def consensus(lists: Lists) -> Features:
+    """How many n-grams a hypothesis is expected to share with the others (DeNero et al. 2009)."""
+    totals, starts, sizes = lists.decoder["total"], lists.firsts[:-1], np.diff(lists.firsts)
+    behind = np.maximum.reduceat(totals, starts)[lists.sentence_of] - totals
+    spread = np.sqrt(np.add.reduceat(behind**2, starts) / sizes - (np.add.reduceat(behind, starts) / sizes) ** 2 + 1e-9)
+    weights = np.exp(-SHARPNESS * behind / spread[lists.sentence_of])
+    weights /= np.add.reduceat(weights, starts)[lists.sentence_of]
+    found = {}
+    for order, each in enumerate(lists.grams, 1):
+        shared = grams.clipped(each, lists.words.offsets, grams.counts(each, lists.words.offsets, weights))
+        found[f"consensus {order}"] = shared - np.maximum(lists.lengths - order + 1, 0)
+    return found
+
+
+def consistency(lists: Lists) -> Features:
+    """How often the decoder chose a hypothesis' words for the passage's other sentences."""
+    best, passage_of = lists.passages.best, lists.passages.passage_of
+    rows, words = doc_numbers(best.offsets[:-1], len(best.ids)), best.find(lists.words.vocabulary)[best.ids]
+    rows, words, own = rows[words >= 0], words[words >= 0], lists.rows[lists.types.sentences]
+    elsewhere = _counts_of(Sparse.tally(passage_of[rows], words), passage_of[own], lists.type_words)
+    elsewhere -= _counts_of(Sparse.tally(rows, words), own, lists.type_words)
+    return {"used elsewhere": lists.sums(np.log1p(elsewhere)), "used nowhere else": lists.sums(elsewhere == 0)}
+
+
+def sentiment(lists: Lists, src: SentimentLabeller, tgt: SentimentLabeller) -> Features:
+    ours, theirs = _polarities(tgt, lists.words), _polarities(src, lists.sources)[lists.sentence_of]
+    return {"sentiment gap": np.abs(ours - theirs), "sentiment turned": 1.0 * (ours * theirs < 0)}
+
+
+def _polarities(labeller: SentimentLabeller, words: Words) -> Floats:
+    scores, rows = labeller.scores(words), len(words.offsets) - 1
+    totals = np.bincount(doc_numbers(scores.offsets[:-1], len(scores.polarity)), scores.polarity, rows)
+    return np.clip(totals.astype(float).round(9), -1, 1)
+
+
+def _counts_of(table: Sparse, rows: Ints, columns: Ints) -> Floats:
+    return np.append(table.values, 0.0)[places_in(rows.astype(np.int64) << 32 | columns, pa.array(table.keys))]

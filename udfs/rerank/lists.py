@@ -1,0 +1,158 @@
+"""Source sentences with their hypotheses, as word numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tenor.schemas.recipe import Recipe, SideRecipe, Style
+from tenor.udfs.arrays import Floats, Ints, offsets_of, ranges, to_numpy, whole
+from tenor.udfs.corpus.documents import doc_numbers
+from tenor.udfs.formats.factored import joined_pieces, surface_words
+from tenor.udfs.formats.nbest import feature_names
+from tenor.udfs.rerank import grams
+from tenor.udfs.rerank.grams import Grams
+from tenor.udfs.text.tokeniser import tokens_for
+from tenor.udfs.text.words import Words
+
+BATCH_HYPOTHESES = 100_000
+ORDER = 4
+Features = dict[str, Floats]
+
+
+class Spelling(NamedTuple):
+    """How a decoder writes its hypotheses."""
+
+    side: SideRecipe
+    style: Style
+    is_plain: bool
+
+    @classmethod
+    def of(cls, recipe: Recipe, is_plain: bool) -> Self:
+        return cls(recipe.sides["tgt"], recipe.layout.style if recipe.layout else "moses", is_plain)
+
+    def words(self, texts: pa.Array | pa.ChunkedArray) -> Words:
+        """Whole words in lower case, unescaped, without factors and spans."""
+        texts = joined_pieces(whole(texts))
+        words = Words.split(tokens_for(self.side, texts) if self.is_plain else texts)
+        if not self.is_plain:
+            surfaces = ["".join(surface_words(token, self.style)) for token in words.vocabulary.to_pylist()]
+            words = words.relabel(pa.array(surfaces, pa.string()))
+            words = Words.split(words.join()) if "" in surfaces else words
+        return words.lower()
+
+
+@dataclass(frozen=True)
+class Passages:
+    """Whole passages of a corpus, with the sentences around them and all their hypotheses."""
+
+    around: pa.Table  # `doc` and tokens, with some rows before and after the passages' own.
+    own: slice
+    starts: Ints  # Of the passages, among their own rows.
+    hypotheses: pa.Table  # In the order of their sentences, and then as the decoder wrote them.
+    firsts: Ints  # For each sentence, its first hypothesis.
+    spelling: Spelling
+
+    @cached_property
+    def sources(self) -> pa.Array:
+        return whole(self.around.column(1))[self.own]
+
+    @cached_property
+    def passage_of(self) -> Ints:
+        return doc_numbers(self.starts, len(self.sources))
+
+    def texts(self, chosen: Ints) -> pa.Array:
+        """For each sentence its hypothesis of that rank, or "" where it has none."""
+        places = pa.array(self.firsts[:-1] + chosen, mask=np.diff(self.firsts) == 0)
+        return whole(self.hypotheses["text"].take(places).fill_null(""))
+
+    @cached_property
+    def best(self) -> Words:
+        """The decoder's choices."""
+        return self.spelling.words(self.texts(np.zeros(len(self.sources), int)))
+
+    def batches(self) -> Iterator["Lists"]:
+        """Of the sentences that have hypotheses, in order."""
+        rows = np.flatnonzero(np.diff(self.firsts))
+        cuts = np.flatnonzero(np.diff(self.firsts[rows] // BATCH_HYPOTHESES, prepend=-1))
+        for start, end in pairwise([*cuts, len(rows)]):
+            firsts = self.firsts[np.append(rows[start:end], rows[end - 1] + 1)]
+            yield Lists(self, rows[start:end], firsts - firsts[0], self.hypotheses[firsts[0] : firsts[-1]])
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Some sentences of `passages`, each with at least one hypothesis."""
+
+    passages: Passages
+    rows: Ints
+    firsts: Ints
+    table: pa.Table
+
+    @cached_property
+    def words(self) -> Words:
+        return self.passages.spelling.words(self.table["text"])
+
+    @cached_property
+    def sources(self) -> Words:
+        return Words.split(self.passages.sources.take(self.rows)).lower()
+
+    @cached_property
+    def sentence_of(self) -> Ints:
+        return doc_numbers(self.firsts[:-1], len(self.table))
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.words.offsets)
+
+    @cached_property
+    def types(self) -> Grams:
+        """Each sentence's distinct target words."""
+        return grams.grams_of(self.words.ids, self.words.offsets, self.firsts, None)
+
+    @cached_property
+    def type_words(self) -> Ints:
+        return self.words.ids[self.types.ends]
+
+    @cached_property
+    def grams(self) -> list[Grams]:
+        found = [self.types]
+        while len(found) < ORDER:
+            found.append(grams.grams_of(self.words.ids, self.words.offsets, self.firsts, found[-1]))
+        return found
+
+    def sums(self, values: Floats | Ints) -> Floats:
+        """For each hypothesis, the sum over its tokens of a value for each of `types`."""
+        return grams.sums(self.types, self.words.offsets, values.astype(np.float64))
+
+    def of_first(self, values: Floats | Ints) -> Floats:
+        """For each hypothesis, the value of its sentence's 1-best."""
+        return np.asarray(values[self.firsts[self.sentence_of]])
+
+    @cached_property
+    def decoder(self) -> Features:
+        """The total, or else the order, and the dense features. Moses tells sparse ones by their underscore."""
+        totals = to_numpy(self.table["total"])
+        found = {"total": np.where(np.isnan(totals), self.firsts[self.sentence_of] - np.arange(len(totals)), totals)}
+        layouts, values = whole(self.table["layout"]), whole(self.table["values"])
+        names = [feature_names(layout) for layout in layouts.dictionary.to_pylist()]
+        numbered = pc.dictionary_encode(pa.array([name for each in names for name in each], pa.string()))
+        edges, layout_of = offsets_of(np.array([len(each) for each in names])), to_numpy(layouts.indices)
+        places, rows = ranges(edges[layout_of], edges[layout_of + 1])
+        dense = [name for name in numbered.dictionary.to_pylist() if "_" not in name]
+        columns = pc.index_in(numbered.dictionary, pa.array(dense, pa.string())).fill_null(len(dense))
+        table = np.full((len(dense) + 1, len(totals)), np.nan)
+        table[to_numpy(columns.take(numbered.indices))[places], rows] = to_numpy(values.flatten())
+        found |= {name: column for name, column in zip(dense, table, strict=False) if not np.isnan(column).all()}
+        return found | {
+            name: to_numpy(self.table[name]) for name in self.table.column_names if name.startswith("user ")
+        }
+
+    def order(self, scores: Floats) -> Ints:
+        """Each sentence's hypotheses, best first. Those that differ by rounding alone keep the decoder's order."""
+        return np.lexsort((-scores.round(10), self.sentence_of))
