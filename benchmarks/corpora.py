@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from itertools import islice
 from pathlib import Path
 
+import tenor
+
 SAMPLE_PAIRS = 398_910
 
 
@@ -23,6 +25,12 @@ def write_europarl(data: Path, prefix: Path, pairs: int, new_words: bool = True)
                 sides = [_respelt(line, repeat) if new_words else line for line in sides]
             for file, line in zip(files, (doc, *sides), strict=True):
                 file.write(line + "\n")
+
+
+def ingest_set(prefix: Path, out: Path) -> Path:
+    """From PREFIX.docs, .en and .fr."""
+    tenor.ingest(f"{prefix}.en", f"{prefix}.fr", docs=f"{prefix}.docs", src="en", tgt="fr", out=out)
+    return out
 
 
 def _for_ever(data: Path) -> Iterator[tuple[str, str, str]]:

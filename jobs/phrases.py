@@ -49,7 +49,7 @@ def phrases(
         sides = [replace(side, factors=side.factors[:count]) for side, count in zip((f, e), view, strict=True)]
         wanted = for_ and test_side and _wanted(options, build, for_, replace(test_side, factors=sides[0].factors))
         extractor = Extractor(
-            *sides, options.max_phrase_length, markers, options.filter == "open-words+borders", wanted
+            sides[0], sides[1], options.max_phrase_length, markers, options.filter == "open-words+borders", wanted
         )
         printed = ["phrases"] * (view in names) + ["reordering"] * (view == (1, 1))
         made, own = build_table(options, build, corpus.parts, extractor, printed)

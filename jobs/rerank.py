@@ -17,7 +17,7 @@ from tenor.jobs.runtime.topic_models import TopicModel, table_name
 from tenor.jobs.staging.nbest import Stretch, stage
 from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
-from tenor.schemas.recipe import Recipe
+from tenor.schemas.recipe import Factor, Recipe
 from tenor.schemas.steps.reranking import Rerank
 from tenor.udfs.formats.factored import joined_pieces
 from tenor.udfs.rerank.changes import change_lines
@@ -49,11 +49,11 @@ def rerank(
         recipe, models = like.recipe.replace(sides=recipe.sides | like.recipe.sides), models | like.models
     stretches, style, hypotheses = stage(build, nbest, corpus, scores, options.write_list)
     spelling = Spelling.of(recipe, style.is_plain)
-    surface = recipe.layout.factors.get("tgt", ["word"])[0] if recipe.layout else "word"
+    surface: Factor = recipe.layout.factors.get("tgt", ("word",))[0] if recipe.layout else "word"
     scorer_for = partial(_by_method, options.method, stored) if options.method else partial(_by_ranker, stored)
 
     def choose(stretch: Stretch) -> tuple[dict[str, Blob], Counter[str]]:
-        passages, changes, reordered = stretch.passages([column("src")], spelling), [], []
+        passages, changes, reordered = stretch.passages([column("src")], spelling), list[str](), list[str]()
         scorer, ranks = scorer_for(stretch, passages), np.zeros(len(passages.sources), int)
         for lists in passages.batches():
             shares = scorer(lists)
@@ -101,8 +101,9 @@ def _by_method(method: str, stored: RankerFiles, _: Stretch, passages: Passages)
 
 
 def _by_ranker(stored: RankerFiles, stretch: Stretch, passages: Passages) -> Scorer:
-    describer, ranker = Describer(passages, stored.models()), stored.ranker()
-    wanted = [row["feature"] for row in stored.weights().to_pylist() if row["group"] == "decoder"]
+    rows, ranker = stored.weights().to_pylist(), stored.ranker()
+    describer = Describer(passages, stored.models(), {row["group"] for row in rows})
+    wanted = [row["feature"] for row in rows if row["group"] == "decoder"]
 
     def score(lists: Lists) -> Features:
         require_features(stretch, lists, wanted, "the ranker")

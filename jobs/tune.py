@@ -15,6 +15,7 @@ from tenor.jobs.runtime.raw_files import RawFile
 from tenor.jobs.runtime.recipes import followed_side
 from tenor.jobs.runtime.topic_models import TopicModel
 from tenor.jobs.staging.nbest import Stretch, stage
+from tenor.jobs.staging.networks import train_networks
 from tenor.schemas.corpus import WORDS
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import Recipe, Sentiment
@@ -50,20 +51,25 @@ def tune(
     stretches, style, hypotheses = stage(build, nbest, corpus, scores)
     if hypotheses > MOST_HYPOTHESES:
         raise InputError(f"{options.nbest} has over {MOST_HYPOTHESES:,} hypotheses. Tune on a few thousand sentences.")
+    if lexicon and "networks" in options.groups:
+        stored.files.update(train_networks(build, lexicon, AlignmentModel.of(lexicon, corpus), options.seed))
     spelling, stretches = Spelling.of(stored.recipe, style.is_plain), [each for each in stretches if each.chunks]
     first = next(stretches[0].passages(WORDS, spelling).batches()).decoder
     wanted = [name for name, values in first.items() if not np.isnan(values[0])]
 
     def describe(stretch: Stretch) -> list[Examples]:
         passages, found = stretch.passages(WORDS, spelling), []
-        describer, references = Describer(passages, stored.models()), whole(passages.around[WORDS[1]])[passages.own]
+        describer, references = (
+            Describer(passages, stored.models(), options.groups),
+            whole(passages.around[WORDS[1]])[passages.own],
+        )
         for lists in passages.batches():
             require_features(stretch, lists, wanted, "the first line")
             found.append(Examples.of(lists, describer(lists), references, stretch.first_line))
         return found
 
     pieces = [each for found in build.map(describe, stretches, Stretch.weight) for each in found]
-    started, examples = time.monotonic(), Examples.join(pieces)
+    started, examples = time.monotonic(), Examples.join(pieces, WORDING in options.groups)
     if (sentences := len(examples.passages)) < FEWEST_SENTENCES:
         raise InputError(f"{options.nbest} has just {sentences} sentences. Tune on a thousand or more.")
     checked, weights = learning.validate(examples, options.seed), learning.learn(examples)

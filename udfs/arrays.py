@@ -22,6 +22,11 @@ def kernel(function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def float_kernel(function: F) -> F:
+    """A kernel that may reorder its sums. Its last digits then depend on the kind of processor."""
+    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function))
+
+
 def inner_loop(function: F) -> F:
     """A kernel that allocates nothing, and so need not count references to its arrays at each call."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function))

@@ -31,6 +31,6 @@ def require_features(stretch: Stretch, lists: Lists, wanted: Collection[str], wh
                     "Give the same --scores as for tuning" if name.startswith("user ") else "Use lists of one decoder"
                 )
                 raise InputError(
-                    f"{stretch.where(lists.table, rows.argmax())}: the hypothesis {problem.format(name, whose)}. "
+                    f"{stretch.where(lists.table, int(rows.argmax()))}: the hypothesis {problem.format(name, whose)}. "
                     f"{advice}, or tune again."
                 )

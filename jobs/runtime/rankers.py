@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
 from tenor.jobs.runtime.alignment_models import AlignmentModel
@@ -11,12 +12,25 @@ from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.recipes import annotator, followed_side
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.runtime.topic_models import table_name, word_topic_table
-from tenor.schemas.recipe import Recipe
+from tenor.schemas.recipe import Recipe, Side
+from tenor.udfs.arrays import whole
+from tenor.udfs.rerank.context_model import STEPS, ContextModel, shapes
 from tenor.udfs.rerank.features import Models
 from tenor.udfs.rerank.lexicon import Lexicon
+from tenor.udfs.rerank.network import HIDDEN, Network
 from tenor.udfs.rerank.ranker import Ranker
+from tenor.udfs.sparse import Sparse
 
 WEIGHTS, WORDINGS = "_weights.parquet", "_wordings.parquet"
+NOISE = "_networks/noise.arrow"
+
+
+def network_name(direction: str) -> str:
+    return f"_networks/{direction}.arrow"
+
+
+def words_name(side: Side) -> str:
+    return f"_networks/words.{side}.parquet"
 
 
 def topics_name(lang: str) -> str:
@@ -44,7 +58,9 @@ class RankerFiles:
             ours, theirs = (annotator(side, self.files).labeller for side in sides)
             sentiment = ours, theirs
         aligner = AlignmentModel.among(self.files)
-        return Models(topics, aligner and _lexicon(aligner), sentiment)
+        names = NOISE, *map(words_name, self.recipe.sides), *map(network_name, STEPS)
+        context = _context_model(*(self.files[name] for name in names)) if NOISE in self.files else None
+        return Models(topics, sentiment, lexicon_of(aligner) if aligner else None, context)
 
     def ranker(self) -> Ranker:
         weights = self.weights().to_pydict()
@@ -56,5 +72,14 @@ class RankerFiles:
 
 
 @lru_cache(1)
-def _lexicon(aligner: AlignmentModel) -> Lexicon:
+def lexicon_of(aligner: AlignmentModel) -> Lexicon:
     return Lexicon.of(aligner.tables("tgt_given_src", "src_given_tgt"))
+
+
+@lru_cache(1)
+def _context_model(noise: Blob, src: Blob, tgt: Blob, *directions: Blob) -> ContextModel:
+    vocabularies, networks = [whole(each.table()["word"]) for each in (src, tgt)], []
+    for blob, step in zip(directions, STEPS.values(), strict=True):
+        inputs, outputs = (each.reshape(-1, HIDDEN).astype(np.float32) for each in blob.arrays())
+        networks.append(Network(inputs, outputs, *shapes(vocabularies), step))
+    return ContextModel(vocabularies, networks, Sparse(*noise.arrays()))

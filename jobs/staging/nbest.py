@@ -95,7 +95,7 @@ def stage(
     owner = str(corpus)
 
     def read(job: tuple[RawFile, Range | None, int]) -> list[tuple[Blob, Ints, int]]:
-        saved = []
+        saved: list[tuple[Blob, Ints, int]] = []
         for table in filter(len, _tables(*job[:2], style, keep_lines)):
             ids = to_numpy(table["id"])
             for row in np.flatnonzero(ids >= rows)[:1]:
@@ -131,8 +131,7 @@ def _head(file: RawFile, size: int) -> bytes:
 
 
 def _tables(file: RawFile, piece: Range | None, style: ListFormat, keep_lines: bool) -> Iterator[pa.Table]:
-    with file.location.open() if piece else file.stream() as opened:
-        stream = opened.get_stream(piece.start, piece.end - piece.start) if piece else opened
+    with piece.stream(file) if piece else file.stream() as stream:
         yield from read_nbest(
             stream, str(file.location), piece.first_line if piece else 1, style.is_fairseq, keep_lines
         )

@@ -53,7 +53,10 @@ class Extractor:
         counts = Counter(extracted=len(found.previous))
         if self.markers:
             sides = zip(WORDS, (aligned.of_f, aligned.of_e), (found.f, found.e), self.markers, strict=True)
-            passed = [filters.passes(Words.split(rows[name]), *side, self.borders) for name, *side in sides]
+            passed = [
+                filters.passes(Words.split(rows[name]), links, spans, own, self.borders)
+                for name, links, spans, own in sides
+            ]
             found = found.where(passed[0] & passed[1])
             counts["removed_by_filter"] = counts["extracted"] - len(found.previous)
         is_wanted = np.ones(len(found.previous), bool)

@@ -39,7 +39,7 @@ def build_table(
     lexicon, routes, sketch, files = _survey(build, parts, extractor, picks_early)
 
     def extract(part: PartFile) -> tuple[list[Blob], Counter[str]]:
-        table, bits, saved, counts = lexicon.table(), sketch and sketch.arrays()[0], [], Counter[str]()
+        table, bits, saved, counts = lexicon.table(), sketch.arrays()[0] if sketch else None, [], Counter[str]()
         for aligned, found, is_wanted, own in extractor.batches(part):
             weights = lexical.token_weights(aligned, table)
             rows = records.records(aligned, found if bits is None else found.where(is_wanted), weights)

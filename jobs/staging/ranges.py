@@ -1,8 +1,10 @@
 """Reading a large plain file in many tasks: by byte ranges, after a pass that counts their lines."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
+from typing import IO
 
 from tenor.jobs.runtime.build import Build
 from tenor.jobs.runtime.raw_files import RawFile
@@ -17,6 +19,11 @@ class Range:
     start: int
     end: int
     first_line: int = 1
+
+    @contextmanager
+    def stream(self, file: RawFile) -> Iterator[IO[bytes]]:
+        with file.location.open() as whole:
+            yield whole.get_stream(self.start, self.end - self.start)
 
 
 def is_large(file: RawFile) -> bool:

@@ -59,7 +59,7 @@ def evaluate(options: Evaluate) -> str:
                 )
     is_lower = [all(line == line.lower() for line in lines) for lines in (systems[0], references[0])]
     notes = ["The translation is in lower case, and the reference is not. --lowercase ignores case."]
-    everything = {
+    everything: dict[str, Any] = {
         "systems": results,
         "signatures": signatures,
         "notes": notes * (is_lower == [True, False] and not options.lowercase),

@@ -1,11 +1,15 @@
 """The commands that choose among a decoder's hypotheses, and score the result."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import model_validator
 
-from tenor.schemas.steps.base import CORPUS, FILES, RECIPE, Many, Options, Path, Reads, StepOptions, option
+from tenor.schemas.steps.base import CORPUS, FILES, RECIPE, Commas, Many, Options, Path, Reads, StepOptions, option
 from tenor.schemas.steps.topics import MODEL
+
+FeatureGroup = Literal[
+    "decoder", "shape", "consensus", "consistency", "sentiment", "topics", "lexicon", "networks", "wording"
+]
 
 
 class ListOptions(StepOptions):
@@ -30,7 +34,25 @@ class Tune(ListOptions):
 
     topics: Annotated[Path | None, MODEL] = option("The output of topics train.", None, "MODEL")
     lexicon: Annotated[Path | None, CORPUS] = option("The output of align.", None, "ALIGNED_CORPUS")
+    features: Commas[FeatureGroup] | None = option(
+        "The groups of features to use beside the decoder's. Default: all that the models allow.", None, "GROUPS"
+    )
     seed: int = option("Seeds all that is drawn at random.", 1, "N", ge=0)
+
+    @property
+    def groups(self) -> tuple[FeatureGroup, ...]:
+        return self.features or tuple(group for group in get_args(FeatureGroup) if not self._lacks(group))
+
+    def _lacks(self, group: FeatureGroup) -> str | None:
+        needed = {"topics": "topics", "lexicon": "lexicon", "networks": "lexicon"}.get(group)
+        return needed if needed and not getattr(self, needed) else None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for group in self.features or ():
+            if needed := self._lacks(group):
+                raise ValueError(f"--features {group} needs --{needed}.")
+        return self
 
 
 class Rerank(ListOptions):

@@ -82,7 +82,7 @@ def posteriors(
             row[p] *= state[p]
             arriving[REACH + p] = emitted[p] * state[p]
         if len(jumped):
-            _count_jumps(room.leaving[j * stride :], arriving, _sum(row, width), length, jumps, jumped)
+            _count_jumps(room.leaving[j * stride :], arriving, float(_sum(row, width)), length, jumps, jumped)
         anywhere = far * _sum(arriving[REACH:], width)
         for p in range(width):
             reached = anywhere

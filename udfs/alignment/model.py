@@ -40,7 +40,7 @@ class Model(NamedTuple):
         `sizes` are the numbers of words, with NULL.
         """
         totals, unlinked = ([np.zeros(size + 1) for size in sizes] for _ in range(2))
-        keys, values = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+        keys, values = ([each] for each in Sparse.empty())
         for src, tgt, counts in cells:
             for side, (own, other) in enumerate(((src, tgt), (tgt, src))):
                 is_null = other == NULL

@@ -34,12 +34,9 @@ class Pairs(NamedTuple):
     def of(cls, src: Words, tgt: Words) -> Self:
         lengths = np.array([np.diff(src.offsets), np.diff(tgt.offsets)])
         fits = (lengths.min(axis=0) > 0) & (lengths.max(axis=0) <= LONGEST)
-        sides = [
-            array
-            for words, own in zip((src, tgt), lengths, strict=True)
-            for array in (words.ids[np.repeat(fits, own)].astype(np.int32) + 1, offsets_of(own * fits))
-        ]
-        return cls(*sides, np.append(-1, src.find(tgt.vocabulary)).astype(np.int32) + 1)
+        ours, theirs = (each.ids[np.repeat(fits, np.diff(each.offsets))].astype(np.int32) + 1 for each in (src, tgt))
+        twins = np.append(-1, src.find(tgt.vocabulary)).astype(np.int32) + 1
+        return cls(ours, offsets_of(lengths[0] * fits), theirs, offsets_of(lengths[1] * fits), twins)
 
     @property
     def cell_offsets(self) -> Ints:

@@ -30,7 +30,7 @@ class Shard(NamedTuple):
             ascending, order, places = np.unique(words.find(vocabulary), return_index=True, return_inverse=True)
             numbers.append(np.append(NULL, ascending + 1))
             sides.append(words.relabel(words.vocabulary.take(order), places[words.ids]))
-        return cls(*numbers, Pairs.of(*sides))
+        return cls(numbers[0], numbers[1], Pairs.of(*sides))
 
     @classmethod
     def from_arrays(cls, arrays: Sequence[Ints]) -> Self:

@@ -29,7 +29,9 @@ PAIRS = pa.schema(
 
 def read_glossary(stream: IO[bytes], name: str, langs: Mapping[Side, str], encoding: str) -> pa.Table:
     """The entries as they were typed."""
-    entries = pa.Table.from_pylist(list(_entries(stream, name, Request(name, {**langs}, {}), encoding)), PAIRS)
+    entries = pa.Table.from_pylist(
+        list(_entries(stream, name, Request(name, dict(langs.items()), {}), encoding)), PAIRS
+    )
     if not len(entries):
         raise InputError(f"{name} has no entries. Give a phrase and its translation on each line.")
     return entries

@@ -51,7 +51,7 @@ def _links(links: Links, *sides: tuple[Ints, Ints, Ints]) -> pa.Array:
 
     A side is the phrases' starts, their lengths in the sentence, and their lengths in the added row.
     """
-    rows, inside, ends = links.rows, True, []
+    rows, inside, ends = links.rows, np.ones(len(links.src), bool), []
     for positions, (starts, lengths, kept) in zip(links[:2], sides, strict=True):
         inside = inside & (positions >= starts[rows]) & (positions < (starts + lengths)[rows])
         ends.append(np.minimum(positions - starts[rows], kept[rows] - 1))

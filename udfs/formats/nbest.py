@@ -85,7 +85,7 @@ def _table(lines: Text, name: str, first_line: int, is_fairseq: bool, keep_lines
     try:
         lines.strings().validate(full=True)
     except pa.ArrowInvalid:
-        list(sound_lines(read_lines(io.BytesIO(lines.data), first=first_line), name))
+        list(sound_lines(read_lines(io.BytesIO(lines.data.tobytes()), first=first_line), name))
     found = _parse(lines, is_fairseq)
     if found.fault >= 0:
         raise InputError.at(name, first_line + found.lines[-1], f"{_FAULTS[found.fault]}.")

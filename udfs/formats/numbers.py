@@ -34,7 +34,7 @@ def number_at(data: Bytes, start: int, end: int) -> float:
         is_negative = data[at + 1] == _MINUS
         at += 1 + (at < end - 2 and (is_negative or data[at + 1] == _PLUS))
         while at < end and _ZERO <= data[at] <= _ZERO + 9:
-            exponent, at = min(10 * exponent + np.int64(data[at]) - _ZERO, 999), at + 1
+            exponent, at = min(10 * exponent + int(data[at]) - _ZERO, 999), at + 1
         exponent = -exponent if is_negative else exponent
     return sign * min(value * _POWERS[min(max(300 + exponent - decimals, 0), 600)], 1e30) if at == end else np.nan
 

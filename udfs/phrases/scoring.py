@@ -22,7 +22,7 @@ def merged(rows: pa.Table, heavy: pa.Array) -> Merged:
     """A row for each pair, with each direction's most frequent links. `rows` has all pairs of its target phrases."""
     targets, a_row_of_target = numbered(rows["e"])
     pairs, a_row = numbered(targets << 32 | numbered(rows["f"])[0])
-    counts = sum((to_numpy(rows[name]) for name in ORIENTATIONS[:3]), np.int64(0))
+    counts = _counts(rows)
     is_pair = to_numpy(pc.not_equal(rows["f"].take(a_row), ""))
     totals = {"count_e": np.bincount(targets, counts), "distinct_e": np.bincount(targets[a_row], is_pair)}
     best_e, best_f = _most_frequent_links(rows, pairs, counts)
@@ -44,7 +44,7 @@ def scored(pairs: pa.Table, heavy: pa.Table, smoothing: Smoothing) -> pa.Table:
         np.where(places < 0, to_numpy(pairs[name]), np.append(heavy[name], 0)[places])
         for name in ("count_e", "distinct_e")
     ]
-    sources, count = numbered(pairs["f"])[0], sum((to_numpy(pairs[name]) for name in ORIENTATIONS[:3]), np.int64(0))
+    sources, count = numbered(pairs["f"])[0], _counts(pairs)
     of_f = [np.bincount(sources, count)[sources], np.bincount(sources)[sources]]
     return with_columns(
         pairs,
@@ -73,6 +73,10 @@ def phrase_lines(pairs: pa.Table) -> pa.Buffer:
 def reordering_lines(pairs: pa.Table) -> pa.Buffer:
     shares: list[Floats] = [(to_numpy(pairs[name]) + 0.5) / (to_numpy(pairs["count"]) + 1.5) for name in ORIENTATIONS]
     return lines(pairs["f"], pairs["e"], numbers(*shares))
+
+
+def _counts(rows: pa.Table) -> Ints:
+    return np.asarray(sum(to_numpy(rows[name]) for name in ORIENTATIONS[:3]))
 
 
 def _most_frequent_links(rows: pa.Table, pairs: Ints, counts: Ints) -> list[Ints]:

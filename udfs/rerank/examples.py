@@ -33,7 +33,7 @@ class Examples(NamedTuple):
         dense = np.column_stack([values - lists.of_first(values) for _, _, values in named]).astype(np.float32)
         rows, counts, texts = doc_numbers(lists.words.offsets[:-1], len(lists.words.ids)), [], wordings(lists)
         for each, spelt in zip(lists.grams, texts, strict=False):
-            cells = np.ones(np.sum(each.at >= 0), np.float32), (rows[each.at >= 0], each.at[each.at >= 0])
+            cells = np.ones(np.count_nonzero(each.at >= 0), np.float32), (rows[each.at >= 0], each.at[each.at >= 0])
             counts.append(sparse.csr_array(cells, (len(dense), len(spelt))))
         wording = sparse.hstack(counts, "csr")
         return cls(
@@ -48,7 +48,7 @@ class Examples(NamedTuple):
         )
 
     @classmethod
-    def join(cls, pieces: Sequence["Examples"]) -> Self:
+    def join(cls, pieces: Sequence["Examples"], with_wordings: bool) -> Self:
         """With a column for each wording that comes up often enough."""
         spelt = whole(pa.chunked_array([each.spelt for each in pieces]))
         numbers, places = numbered(spelt)
@@ -57,7 +57,7 @@ class Examples(NamedTuple):
         passages = np.concatenate([each.passages for each in pieces])
         columns, passage_of = numbers[cells.col], np.repeat(passages, np.diff(firsts))
         pairs = to_numpy(pc.unique(pa.array(columns << 32 | passage_of[cells.row])))
-        kept = np.flatnonzero(np.bincount(pairs >> 32, minlength=len(places)) >= FEWEST_DOCUMENTS)
+        kept = np.flatnonzero(np.bincount(pairs >> 32, minlength=len(places)) * with_wordings >= FEWEST_DOCUMENTS)
         wording = sparse.csr_array((cells.data, (cells.row, columns)), (firsts[-1], len(places)))[:, kept]
         dense, counted = (np.concatenate([getattr(each, name) for each in pieces]) for name in ("dense", "statistics"))
         return cls(

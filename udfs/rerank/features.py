@@ -1,5 +1,6 @@
 """All that the tuned ranker knows of a hypothesis. To add a feature, add it to a group, or add a group here."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +11,8 @@ import pyarrow.compute as pc
 from tenor.udfs.arrays import Floats, Ints, places_in, to_numpy
 from tenor.udfs.corpus.documents import doc_numbers
 from tenor.udfs.rerank import grams
-from tenor.udfs.rerank.lexicon import Lexicon, lexicon_features
+from tenor.udfs.rerank.context_model import ContextModel
+from tenor.udfs.rerank.lexicon import Lexicon, lexicon_features, topical_translation
 from tenor.udfs.rerank.lists import Features, Lists, Passages
 from tenor.udfs.rerank.topics import TopicScorer
 from tenor.udfs.sentiment.labels import SentimentLabeller
@@ -24,28 +26,34 @@ SHARPNESS = 1.0  # Of the hypotheses' probabilities, with their totals scaled to
 @dataclass(frozen=True)
 class Models:
     topics: tuple[WordTopicTable, WordTopicTable] | None = None
-    lexicon: Lexicon | None = None
     sentiment: tuple[SentimentLabeller, SentimentLabeller] | None = None
+    lexicon: Lexicon | None = None
+    context: ContextModel | None = None
 
 
 @dataclass(frozen=True)
 class Describer:
     passages: Passages
     models: Models
+    groups: Collection[str]
 
     def __call__(self, lists: Lists) -> dict[str, Features]:
         """The features by group."""
-        groups = {"decoder": lists.decoder, "shape": shape(lists), "consensus": consensus(lists)}
-        groups["consistency"] = consistency(lists)
-        if self.models.sentiment:
-            groups["sentiment"] = sentiment(lists, *self.models.sentiment)
-        if self._topics:
-            groups["topics"] = self._topics.features(lists)
-        if self.models.lexicon:
-            grids = self.models.lexicon.grids(lists.sources, lists.words, lists.type_words, lists.types.starts)
-            groups["lexicon"] = lexicon_features(lists, grids, self._topics.lifts(lists) if self._topics else None)
-            if self._topics:
-                groups["topics"]["topical translation"] = groups["lexicon"].pop("topical translation")
+        models, topics = self.models, self._topics if "topics" in self.groups else None
+        plain = {"shape": shape, "consensus": consensus, "consistency": consistency}
+        groups = {"decoder": lists.decoder} | {name: of(lists) for name, of in plain.items() if name in self.groups}
+        if models.sentiment and "sentiment" in self.groups:
+            groups["sentiment"] = sentiment(lists, *models.sentiment)
+        if topics:
+            groups["topics"] = topics.features(lists)
+        if models.lexicon:
+            grids = models.lexicon.grids(lists.sources, lists.words, lists.type_words, lists.types.starts)
+            if "lexicon" in self.groups:
+                groups["lexicon"] = lexicon_features(lists, grids)
+            if topics:
+                groups["topics"]["topical translation"] = topical_translation(lists, grids, topics.lifts(lists))
+            if models.context:
+                groups["networks"] = models.context.features(lists, grids)
         return groups
 
     @cached_property

@@ -52,38 +52,33 @@ class Grids(NamedTuple):
     rows: Ints
 
 
-def lexicon_features(lists: Lists, grids: Grids, lifts: Floats | None) -> Features:
-    """`lifts` says how much likelier the document's topics make each target word."""
-    sizes = np.diff(grids.rows)
-    tokens, types = ranges(
-        lists.sources.offsets[:-1][lists.types.sentences], lists.sources.offsets[1:][lists.types.sentences]
-    )
-
-    def model_1(shares: Floats) -> Floats:
-        return np.asarray(np.log(FLOOR + np.bincount(types, shares, len(sizes)) / np.maximum(sizes, 1)))
-
-    best = np.maximum.reduceat(np.append(grids.e_given_f, 0), grids.rows[:-1]) * (sizes > 0)
-    by_source = _by_source(grids, lists.types.at, lists.words.offsets)
-    found = {
-        "target given source": lists.sums(model_1(grids.e_given_f)),
+def lexicon_features(lists: Lists, grids: Grids) -> Features:
+    best = np.maximum.reduceat(np.append(grids.e_given_f, 0), grids.rows[:-1]) * (np.diff(grids.rows) > 0)
+    means, bests, dropped = _by_source(grids, lists.types.at, lists.words.offsets)
+    all_dropped = (lists.lengths == 0) * np.diff(lists.sources.offsets)[lists.sentence_of]
+    return {
+        "target given source": lists.sums(_model_1(grids, grids.e_given_f)),
         "best source words": lists.sums(np.log(FLOOR + best)),
         "added words": lists.sums(best < MISSING),
-        "source given target": by_source[0],
-        "best target words": by_source[1],
-        "dropped words": by_source[2],
+        "source given target": means + all_dropped * np.log(FLOOR),
+        "best target words": bests + all_dropped * np.log(FLOOR),
+        "dropped words": dropped + all_dropped,
     }
-    for values in by_source:  # An empty hypothesis has dropped every word.
-        values += (
-            (lists.lengths == 0)
-            * np.diff(lists.sources.offsets)[lists.sentence_of]
-            * (1 if values is by_source[2] else np.log(FLOOR))
-        )
-    if lifts is not None:
-        # p(e|f, topics) ∝ p(e|f) · lift(e), among the sentence's own words.
-        lifted = grids.e_given_f * lifts[types]
-        scales = (np.bincount(tokens, grids.e_given_f) + FLOOR) / (np.bincount(tokens, lifted) + FLOOR)
-        found["topical translation"] = lists.sums(model_1(lifted * scales[tokens])) - found["target given source"]
-    return found
+
+
+def topical_translation(lists: Lists, grids: Grids, lifts: Floats) -> Floats:
+    """What Model 1 gains with p(e|f, topics) ∝ p(e|f) · lift(e), among the sentence's own target words."""
+    offsets, sentences = lists.sources.offsets, lists.types.sentences
+    tokens, types = ranges(offsets[sentences], offsets[sentences + 1])
+    lifted = grids.e_given_f * lifts[types]
+    scales = (np.bincount(tokens, grids.e_given_f) + FLOOR) / (np.bincount(tokens, lifted) + FLOOR)
+    return lists.sums(_model_1(grids, lifted * scales[tokens]) - _model_1(grids, grids.e_given_f))
+
+
+def _model_1(grids: Grids, shares: Floats) -> Floats:
+    sizes = np.diff(grids.rows)
+    totals = np.add.reduceat(np.append(shares, 0), grids.rows[:-1]) * (sizes > 0)
+    return np.asarray(np.log(FLOOR + totals / np.maximum(sizes, 1)))
 
 
 @kernel

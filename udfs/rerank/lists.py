@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.schemas.recipe import Recipe, SideRecipe, Style
-from tenor.udfs.arrays import Floats, Ints, offsets_of, ranges, to_numpy, whole
+from tenor.udfs.arrays import Bools, Floats, Ints, offsets_of, ranges, to_numpy, whole
 from tenor.udfs.corpus.documents import doc_numbers
 from tenor.udfs.formats.factored import joined_pieces, surface_words
 from tenor.udfs.formats.nbest import feature_names
@@ -126,7 +126,7 @@ class Lists:
             found.append(grams.grams_of(self.words.ids, self.words.offsets, self.firsts, found[-1]))
         return found
 
-    def sums(self, values: Floats | Ints) -> Floats:
+    def sums(self, values: Floats | Ints | Bools) -> Floats:
         """For each hypothesis, the sum over its tokens of a value for each of `types`."""
         return grams.sums(self.types, self.words.offsets, values.astype(np.float64))
 

@@ -38,12 +38,12 @@ class PhraseSet:
         ids = words.find(self._vocabulary)[words.ids]
         limits = np.repeat(words.offsets[1:], np.diff(words.offsets))
         starts = np.flatnonzero(ids >= 0)
-        nodes, found = np.zeros(len(starts), np.int64), [(starts[:0],) * 3]
+        nodes, found = np.zeros(len(starts), np.int64), [Matches(starts[:0], starts[:0], starts[:0])]
         for depth, (keys, ending) in enumerate(self._levels):
             nodes = places_in(nodes << 32 | ids[starts + depth], keys).astype(np.int64)
             starts, nodes = starts[nodes >= 0], nodes[nodes >= 0]
             whole = np.flatnonzero(ending[nodes] >= 0)
-            found.append((ending[nodes[whole]], starts[whole], starts[whole] + depth + 1))
+            found.append(Matches(ending[nodes[whole]], starts[whole], starts[whole] + depth + 1))
             goes_on = starts + depth + 1 < limits[starts]
             starts, nodes = starts[goes_on], nodes[goes_on]
         return Matches(*map(np.concatenate, zip(*found, strict=True)))

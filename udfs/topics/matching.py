@@ -49,10 +49,8 @@ def matched(src: WordTopicTable, tgt: WordTopicTable, links: pa.Table) -> tuple[
     table = np.column_stack(columns)
     rows, topics = np.nonzero(table)
     present, rows = np.unique(rows, return_inverse=True)  # A word whose topics all went unmatched is left out.
-    cells = Sparse(rows << 32 | topics, table[present[rows], topics])
-    return WordTopicTable.from_cells(tgt.words.take(present), [cells], 0, src.priors), len(matches) - matches.count(
-        None
-    )
+    counted = Rows(offsets_of(np.bincount(rows)), topics.astype(np.uint16), table[present[rows], topics])
+    return WordTopicTable(tgt.words.take(present), counted, src.priors), len(matches) - matches.count(None)
 
 
 def _top(counts: Floats) -> Ints:

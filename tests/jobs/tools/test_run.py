@@ -42,6 +42,10 @@ def test_the_test_set_starter_keeps_the_test_set_out_of_training(starter, tmp_pa
     assert "Merci ." not in read_lines(train, "corpus.fr")
 
 
+def test_the_table_starter_ends_in_what_moses_loads(starter):
+    assert "[feature]" in read_lines(tenor.run(starter("table"), set={"input": SAMPLE})[-1], "moses.ini")
+
+
 def test_all_inputs_are_checked_before_the_first_step_runs(starter, tmp_path):
     with pytest.raises(tenor.InputError, match=r"typo does not exist.*line 13"):
         tenor.run(starter("test-set"), set={"test": SAMPLE, "train": "typo"})
