@@ -2,9 +2,9 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import align, augment, prepare, rerank, topics, topics_quality, topics_scale
+from benchmarks import align, augment, phrases, phrases_quality, prepare, rerank, topics, topics_quality, topics_scale
 
-MODULES = [prepare, topics, topics_quality, topics_scale, align, augment, rerank]
+MODULES = [prepare, topics, topics_quality, topics_scale, align, augment, rerank, phrases, phrases_quality]
 BENCHMARKS = {module.__name__.partition(".")[2].replace("_", "-"): module for module in MODULES}
 
 parser = argparse.ArgumentParser(prog="./build.sh bench", description="Time tenor beside its peers.")

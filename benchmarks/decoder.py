@@ -5,7 +5,14 @@ from pathlib import Path
 import tenor
 from benchmarks.measure import shell
 
-WEIGHTS = """UnknownWordPenalty0= 1
+WEIGHTS = """\
+UnknownWordPenalty0= 1
+LexicalReordering0= 0.08867 0.03829 0.06105 0.12488 -0.00172 0.10329
+Distortion0= 0.06701
+LM0= 0.07599
+WordPenalty0= -0.13141
+PhrasePenalty0= 0.14730
+TranslationModel0= 0.04210 0.03941 0.05600 0.02286
 """
 
 

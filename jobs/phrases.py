@@ -37,9 +37,10 @@ def phrases(
         ExportedSide(side, recipe, recipe, layout.factors[side], corpus.models, False)
         for side, recipe in corpus.recipe.sides.items()
     )
-    test_side = for_ and replace(f, held=for_.recipe.sides["src"], wanted=followed_side(for_, corpus, "src"))
-    if test_side and "pos" in f.factors and f.held.pos == "tagger" != test_side.held.pos:
-        raise InputError(f"{corpus} has tags from your tagger, and {for_} has none. Add them with annotate --src-tags.")
+    if for_:
+        followed_side(for_, corpus, "src")
+        if "pos" in f.factors and f.held.pos == "tagger" != for_.recipe.sides["src"].pos:
+            raise InputError(f"{corpus} has tags from your tagger, and {for_} has none. Add them with annotate.")
 
     # By numbers of factors. A known word with factors not seen in training needs the table of words alone.
     full = len(f.factors), len(e.factors)
@@ -47,14 +48,14 @@ def phrases(
     files, counts = corpus.models, {"rows_in": corpus.rows}
     for view in dict.fromkeys([full, *names, (1, 1)]):
         sides = [replace(side, factors=side.factors[:count]) for side, count in zip((f, e), view, strict=True)]
-        wanted = for_ and test_side and _wanted(options, build, for_, replace(test_side, factors=sides[0].factors))
+        wanted = _wanted(options, build, for_, sides[0]) if for_ else None
         extractor = Extractor(
             sides[0], sides[1], options.max_phrase_length, markers, options.filter == "open-words+borders", wanted
         )
         printed = ["phrases"] * (view in names) + ["reordering"] * (view == (1, 1))
         made, own = build_table(options, build, corpus.parts, extractor, printed)
         if not own["phrase_pairs"] and view[0] == 1:
-            raise InputError(f"{corpus} gives no phrase pair. Check its links, --filter and --for.")
+            raise InputError(f"{corpus} gives no phrase pair. Check its links, --filter, --prune and --for.")
         if (name := names.get(view)) is not None:
             files |= {f"phrase-table{name}.gz": made["phrases"]} | {
                 f"lex{name}.{way}": made[way] for way in ("f2e", "e2f")
@@ -102,5 +103,6 @@ def _markers(options: Phrases, build: Build, corpus: Folder, files: Files) -> li
 
 def _wanted(options: Phrases, build: Build, test_set: Folder, side: ExportedSide) -> Blob:
     """Every source phrase of the test set."""
+    side = replace(side, held=test_set.recipe.sides["src"])
     rows = test_set.table(side.columns)
     return build.save_table(pa.table({"f": filters.ngrams(moses_words(side.values(rows)), options.max_phrase_length)}))

@@ -13,6 +13,7 @@ from tenor.jobs.runtime import spills
 from tenor.jobs.runtime.build import Build
 from tenor.jobs.runtime.folder import PartFile
 from tenor.jobs.runtime.storage import Blob
+from tenor.jobs.staging.phrase_index import PhraseIndex
 from tenor.jobs.staging.phrase_pairs import Extractor
 from tenor.schemas.steps.phrases import Phrases
 from tenor.udfs.arrays import Ints, summed
@@ -37,6 +38,7 @@ def build_table(
     # Smoothing needs the counts of all pairs, so a test set's phrases can then be picked only at the end.
     picks_early = bool(extractor.wanted) and not options.smoothing
     lexicon, routes, sketch, files = _survey(build, parts, extractor, picks_early)
+    index = PhraseIndex.of(build, parts, extractor) if options.prune else None
 
     def extract(part: PartFile) -> tuple[list[Blob], Counter[str]]:
         table, bits, saved, counts = lexicon.table(), sketch.arrays()[0] if sketch else None, [], Counter[str]()
@@ -59,10 +61,12 @@ def build_table(
         if extractor.wanted and not picks_early:
             wanted = pc.binary_join_element_wise(extractor.wanted.table()[0], records.SEPARATOR, "")
             pairs = pairs.filter(pc.is_in(pairs["f"], wanted))
-        kept = scoring.likeliest(pairs, options.top) if options.top else pairs
+        pruned = index.significant(pairs) if index else pairs
+        kept = scoring.likeliest(pruned, options.top) if options.top else pruned
         texts = {"phrases": scoring.phrase_lines, "reordering": scoring.reordering_lines}
         saved = {name: build.save([igzip.compress(texts[name](kept), 1, mtime=0)]) for name in printed}
-        return saved, Counter(removed_by_top=len(pairs) - len(kept), phrase_pairs=len(kept))
+        removed = Counter(removed_by_prune=len(pairs) - len(pruned), removed_by_top=len(pruned) - len(kept))
+        return saved, removed + Counter(phrase_pairs=len(kept))
 
     spilt, extracted = zip(*build.map_parts(extract, parts), strict=True)
     by_target = [blob for blobs in spilt for blob in blobs]

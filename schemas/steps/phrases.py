@@ -29,6 +29,7 @@ class Phrases(StepOptions):
         "With --filter, the closed words: closed, closed+vaux, top-N, or a file. Default: closed.", None, "LIST"
     )
     marker_file: Annotated[Path | None, FILES] = option("The same as --markers FILE, for any name.", None, "FILE")
+    prune: Literal["significance"] | None = option("Drop pairs that may well occur together by chance.", None)
     top: int | None = option("Keep just this many translations of each phrase.", None, "N", ge=1)
     for_: Annotated[Path | None, CORPUS] = option("Keep just the phrases of this corpus' source side.", None, "CORPUS")
     lm: Annotated[Path | None, FILES] = option(

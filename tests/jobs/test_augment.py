@@ -140,7 +140,7 @@ def test_chinese_is_cut_into_words_and_its_pairs_are_left_whole(corpus_of, linke
         tenor.align(corpus_of(*text, langs=("zh", "en")), out=out())
     corpus = corpus_of(*text, langs=("zh", "en"), segment=True)
     assert values(corpus, "src_word") == [tenor.pipe(text[0][0], like=corpus)] == ["我们 喜欢 北京大学 的 图书馆 。"]
-    corpus = linked([monotone("我 见过 纪梵 希", "I saw Hubert Givenchy")], langs=("zh", "en"))
+    corpus = linked([monotone("我 见过 纪梵 希", "I saw Hubert Givenchy")] * 2, langs=("zh", "en"))
     assert added(tenor.augment(corpus, rate=1, out=out()))[0][:4] == ("name", "纪梵希", "hubert givenchy", "0-0 0-1")
 
 

@@ -1,10 +1,13 @@
 import gzip
 import random
 from collections import Counter
-from itertools import combinations, product
+from functools import cache
+from itertools import combinations, compress, product
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.stats import hypergeom
 
 import tenor
 from samples import read_lines, write_lines
@@ -107,6 +110,31 @@ def test_buckets_and_a_test_set_change_no_score(linked, corpus_of, out, request,
     needed = ["the", "cat", ",", "the cat", "cat ,", "the cat ,", "Zoo"]
     table = tenor.phrases(corpus, smoothing=smoothing, for_=test_set, out=out())
     assert rows_of(table) == [row for row in whole if row[0] in needed]
+
+
+def test_pruning_keeps_the_pairs_that_pass_fishers_test(linked, out, small_parts, monkeypatch):
+    monkeypatch.setattr("tenor.jobs.staging.phrase_index.SHARD_ROWS", 100)
+    draw, names = random.Random(0), {"the": "le", ",": ",", "cat": "chat", "cats": "chats", "Zoo": "zoo"}
+    rows = [
+        (f, [names[word] if draw.random() < 0.8 else "un" for word in f], links) for f, _, links in random_pairs(700)
+    ]
+    rows = [(f, e, [(i, j) for i, j in links if j < len(e)]) for f, e, links in rows]
+    corpus, texts = linked(rows), [[f" {' '.join(row[side])} " for row in rows] for side in (0, 1)]
+    assert len(corpus.parts) > 1
+
+    @cache
+    def holding(side, phrase):
+        return {number for number, text in enumerate(texts[side]) if f" {phrase} " in text}
+
+    whole = rows_of(tenor.phrases(corpus, out=out()))
+    f, e, both = zip(
+        *((len(a), len(b), len(a & b)) for row in whole for a, b in [(holding(0, row[0]), holding(1, row[1]))]),
+        strict=True,
+    )
+    passes = hypergeom.sf(np.array(both) - 1, len(rows), f, e) < 0.999 / len(rows)
+    pruned = tenor.phrases(corpus, prune="significance", out=out())
+    assert rows_of(pruned) == list(compress(whole, passes))
+    assert 100 < pruned.counts["removed_by_prune"] == np.sum(~passes) < len(whole) - 100
 
 
 def test_top_keeps_the_likeliest_translations(linked, out):

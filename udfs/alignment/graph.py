@@ -49,4 +49,4 @@ class Spans(NamedTuple):
 
     def all(self, flags: Bools) -> Bools:
         """Whether a span has tokens, and each has the flag."""
-        return (self.count_of(~flags) == 0) & (self.starts < self.ends)
+        return np.asarray((self.count_of(~flags) == 0) & (self.starts < self.ends))

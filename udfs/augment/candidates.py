@@ -16,7 +16,7 @@ from tenor.udfs.sparse import Sparse
 from tenor.udfs.text.words import Words
 
 LONGEST = 6
-FEWEST_LINKS = 3  # For senses and phrases. A name's capitals vouch for it the first time.
+FEWEST_LINKS = 3  # For senses and phrases. A name needs one, or two where one of its sides has no capitals to show.
 RARER = 0.25  # A translation with under this share of a word's links is one of its rarer ones.
 STEM = 4  # Words that share this many first letters are taken for forms of one word.
 MOST_CONTENT = 3  # In a phrase.
@@ -52,7 +52,9 @@ def recurring(counts: pa.Table) -> pa.Table:
         to_numpy(pc.not_equal(counts[least], counts[most])) for least, most in zip(_LEAST, _GREATEST, strict=True)
     ]
     recurs = (to_numpy(counts["linked"]) >= FEWEST_LINKS) & np.all(varies, axis=0)
-    return counts.filter(recurs | to_numpy(pc.equal(counts["kind"], "name"))).select([*KEYS, "linked"])
+    is_caseless = np.any([to_numpy(pc.match_substring_regex(counts[side], r"\p{Lo}")) for side in KEYS[1:]], axis=0)
+    is_name = to_numpy(pc.equal(counts["kind"], "name")) & (to_numpy(counts["linked"]) > is_caseless)
+    return counts.filter(recurs | is_name).select([*KEYS, "linked"])
 
 
 def most_linked(counts: pa.Table, most: int) -> pa.Table:

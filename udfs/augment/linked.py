@@ -41,7 +41,9 @@ class LinkedSide:
     def is_covered(self, spans: Spans) -> Bools:
         """Whether all content words in and right beside a span have links. One with none may belong to the pair."""
         is_loose = self.is_content & (self.links.last < 0)
-        return Spans(np.maximum(spans.starts - 1, 0), np.minimum(spans.ends + 1, len(is_loose))).count_of(is_loose) == 0
+        return np.asarray(
+            Spans(np.maximum(spans.starts - 1, 0), np.minimum(spans.ends + 1, len(is_loose))).count_of(is_loose) == 0
+        )
 
     def neighbours(self, spans: Spans) -> tuple[Ints, Ints]:
         """A hash of the last content word before each span, and of the first one after it."""

@@ -45,7 +45,7 @@ def passes(words: Words, links: Neighbours, spans: Spans, markers: pa.Array, bor
     is_open = (lower.find(markers) < 0) & to_numpy(pc.match_substring_regex(words.vocabulary, r"[\pL\pN]"))
     has_link = links.last >= 0
     kept = spans.count_of(is_open[words.ids] & ~has_link) == 0
-    return kept & has_link[spans.starts] & has_link[spans.ends - 1] if borders else kept
+    return np.asarray(kept & has_link[spans.starts] & has_link[spans.ends - 1] if borders else kept)
 
 
 def ngrams(sentences: Words, longest: int) -> pa.Array:

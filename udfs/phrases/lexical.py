@@ -82,7 +82,7 @@ def _numbers(column: pa.Array | None, words: Words) -> Ints:
     """The number of each word of `column`, or of the vocabulary itself. To Moses, the word NULL is NULL."""
     vocabulary = _with_null(words)
     encoded = pc.dictionary_encode(vocabulary if column is None else column)
-    return places_in(encoded.dictionary, vocabulary).astype(np.int64)[to_numpy(encoded.indices)]
+    return np.asarray(places_in(encoded.dictionary, vocabulary).astype(np.int64)[to_numpy(encoded.indices)])
 
 
 def _word_pairs(words: Words, links: Neighbours, others: Words) -> tuple[Ints, Ints]:

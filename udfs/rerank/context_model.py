@@ -18,7 +18,7 @@ from tenor.udfs.text.words import Words, token_counts
 
 MOST_WORDS = 16_000  # Any other word stands for all that end as it does.
 ENDINGS = 500
-PASSES = 2
+PASSES = 3
 STEPS = {"forwards": 1, "backwards": -1}
 BATCH_ROWS = 5000
 LEAST_STRENGTH = 1e-4  # Of p(e|f) · p(f|e), at the position after the last word's.
@@ -104,7 +104,7 @@ def _chances(noise: Sparse, src: Ints, tgt: Ints) -> Floats:
     keys, size = src.astype(np.int64) << 32 | tgt, MOST_WORDS + ENDINGS + 1
     places = np.minimum(np.searchsorted(noise.keys, keys), len(noise.keys) - 1)
     given = noise.values[places] * (noise.keys[places] == keys) / (np.bincount(noise.rows, noise.values, size)[src] + 1)
-    return np.asarray(given + (np.bincount(noise.columns, noise.values, size)[tgt] + 1) / noise.values.sum()) / 2
+    return np.asarray((given + (np.bincount(noise.columns, noise.values, size)[tgt] + 1) / noise.values.sum()) / 2)
 
 
 @kernel

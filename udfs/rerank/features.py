@@ -113,7 +113,7 @@ def sentiment(lists: Lists, src: SentimentLabeller, tgt: SentimentLabeller) -> F
 def _polarities(labeller: SentimentLabeller, words: Words) -> Floats:
     scores, rows = labeller.scores(words), len(words.offsets) - 1
     totals = np.bincount(doc_numbers(scores.offsets[:-1], len(scores.polarity)), scores.polarity, rows)
-    return np.clip(totals.astype(float).round(9), -1, 1)
+    return np.asarray(np.clip(totals.astype(float).round(9), -1, 1))
 
 
 def _counts_of(table: Sparse, rows: Ints, columns: Ints) -> Floats:

@@ -12,8 +12,7 @@ from tenor.udfs.rerank.examples import Examples
 FOLDS = 5
 STEPS = 30
 # Penalties on the squared weights, of standardised features and of wordings, against log BLEU times the sentences.
-DENSE_PENALTY, WORDING_PENALTY = 0.5, 0.5
-WORDING_SCALE = 1.0
+DENSE_PENALTY, WORDING_PENALTY = 0.2, 0.35
 
 
 class Weights(NamedTuple):
@@ -35,7 +34,7 @@ class Validation(NamedTuple):
 def learn(examples: Examples) -> Weights:
     sentences, count = len(examples.firsts) - 1, examples.dense.shape[1]
     spreads = np.sqrt(np.einsum("hf,hf->f", examples.dense, examples.dense) / len(examples.dense))
-    scales = np.append(1 / np.where(spreads > 0, spreads, np.inf), np.full(examples.wording.shape[1], WORDING_SCALE))
+    scales = np.append(1 / np.where(spreads > 0, spreads, np.inf), np.ones(examples.wording.shape[1]))
     penalties = np.append(np.full(count, DENSE_PENALTY), np.full(len(scales) - count, WORDING_PENALTY))
     start = np.zeros(len(scales))
     start[examples.names.index("total")] = 1

@@ -13,11 +13,11 @@ import numpy as np
 from tenor.udfs.arrays import Floats, Ints, float_kernel, inner_loop
 from tenor.udfs.prefetch import prefetch
 
-HIDDEN = 96
-HISTORY, REACH = 4, 3  # Target words before the word, and source words on either side of its own.
+HIDDEN = 192
+HISTORY, REACH = 4, 5  # Target words before the word, and source words on either side of its own.
 ROWS = 2 * HISTORY + 2 * REACH + 1
 NOISE = 8
-RATE = 0.05
+RATE = 0.02
 EDGE = 0  # The word that lies beyond either end of a sentence.
 _CACHE_BITS = 14
 

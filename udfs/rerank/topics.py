@@ -108,9 +108,8 @@ class TopicScorer:
         own[np.arange(own.shape[1]) < counts[:, None]] = words
         weights = np.hstack([own >= 0, keywords.weights(self.src, self._windows, context)]).astype(np.float32)
         mixtures = _mixtures(np.hstack([own, context]), weights, self.src.topic_shares, self._topics)
-        return (mixtures * ((counts > 0) / np.maximum(weights.sum(axis=1), 1))[:, None]).astype(np.float32)[
-            self.passages.own
-        ]
+        mixtures *= ((counts > 0) / np.maximum(weights.sum(axis=1), 1))[:, None]
+        return mixtures[self.passages.own]
 
     @cached_property
     def _passage_mixtures(self) -> Floats:
