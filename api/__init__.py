@@ -11,10 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from tenor import topics
+from tenor import lexchoice, topics
 from tenor.calls import python_call
 from tenor.schemas.errors import InputError
 from tenor.schemas.steps import alignment, prepare, reranking, tools
+from tenor.schemas.steps.lexchoice import Lm
 from tenor.schemas.steps.phrases import Phrases
 from tenor.schemas.steps.topics import Keywords
 from tenor.schemas.version import VERSION
@@ -35,6 +36,8 @@ __all__ = [
     "ingest",
     "init",
     "keywords",
+    "lexchoice",
+    "lm",
     "load",
     "phrases",
     "pipe",
@@ -56,6 +59,7 @@ keywords: Callable[..., "Folder"] = python_call(Keywords)
 align: Callable[..., "Folder"] = python_call(alignment.Align)
 augment: Callable[..., "Folder"] = python_call(alignment.Augment)
 phrases: Callable[..., "Folder"] = python_call(Phrases)
+lm: Callable[..., "Folder"] = python_call(Lm)
 tune: Callable[..., "Folder"] = python_call(reranking.Tune)
 rerank: Callable[..., "Folder"] = python_call(reranking.Rerank)
 evaluate: Callable[..., str] = python_call(reranking.Evaluate)

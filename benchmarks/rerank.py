@@ -119,7 +119,8 @@ def _tuning(options: argparse.Namespace, work: Path, scratch: Path) -> None:
     programs, nbest = options.moses.resolve() / "bin", options.lists.resolve() / "dev.nbest"
     with nbest.open() as file:
         features = file.readline().split("|||")[2].replace("= ", "=").split()
-    labels = [each.partition("=")[0] for each in accumulate(features, lambda last, each: each if "=" in each else last)]
+    named = list(accumulate(features, lambda last, each: each if "=" in each else last))
+    labels = [each.partition("=")[0] for each in named]
     (scratch / "weights").write_text("".join(f"{label}= 0.1\n" for label in labels))
     theirs = shell(
         f"'{programs}/extractor' --sctype BLEU -r dev/corpus.fr -n '{nbest}' --scfile scores --ffile features\n"

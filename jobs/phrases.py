@@ -7,6 +7,7 @@ import pyarrow as pa
 from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.corpus import require_pairs
 from tenor.jobs.runtime.folder import Folder
+from tenor.jobs.runtime.language_models import language_model
 from tenor.jobs.runtime.raw_files import RawFile
 from tenor.jobs.runtime.recipes import ExportedSide, followed_side
 from tenor.jobs.runtime.storage import Blob, Location
@@ -14,7 +15,7 @@ from tenor.jobs.runtime.vocabularies import count_lower_words
 from tenor.jobs.staging.phrase_pairs import Extractor
 from tenor.jobs.staging.phrase_tables import build_table
 from tenor.schemas.errors import InputError
-from tenor.schemas.recipe import Layout
+from tenor.schemas.recipe import Factor, Layout
 from tenor.schemas.steps.phrases import Phrases
 from tenor.udfs.arrays import whole
 from tenor.udfs.formats.factored import check_layout, moses_words
@@ -27,12 +28,19 @@ _REORDERING_TABLE = f"reordering-table.{REORDERING}.gz"
 
 
 def phrases(
-    options: Phrases, build: Build, corpus: Folder, marker_file: Files, for_: Folder | None, lm: Files
+    options: Phrases,
+    build: Build,
+    corpus: Folder,
+    marker_file: Files,
+    for_: Folder | None,
+    lm: Files,
+    pos_lm: Files,
+    sentiment_lm: Files,
 ) -> Outcome:
     require_pairs(corpus, "phrases", links=True)
-    if lm and len(lm) > 1:
-        raise InputError(f"--lm {options.lm} is {len(lm)} files. Name one.")
-    layout, markers = _layout(options, corpus), _markers(options, build, corpus, marker_file)
+    layout = _layout(options, corpus)
+    models = _language_models(layout.factors["tgt"], lm, {"pos": pos_lm, "sentiment": sentiment_lm})
+    markers = _markers(options, build, corpus, marker_file)
     f, e = (
         ExportedSide(side, recipe, recipe, layout.factors[side], corpus.models, False)
         for side, recipe in corpus.recipe.sides.items()
@@ -65,10 +73,9 @@ def phrases(
 
     out = Location.parse(options.out)
     tables = [Table(str(out / f"phrase-table{name}.gz"), *view) for view, name in reversed(names.items())]
-    language_model = str(lm[0].location) if lm else None
-    files["moses.ini"] = build.save([moses_ini(tables, str(out / _REORDERING_TABLE), language_model).encode()])
+    files["moses.ini"] = build.save([moses_ini(tables, str(out / _REORDERING_TABLE), models).encode()])
     notes = ["moses.ini has no language model. --lm names one."] * (not lm)
-    notes += ["Moses cannot load a path with a space in it."] * (" " in f"{out}{language_model}")
+    notes += ["Moses cannot load a path with a space in it."] * (" " in "".join([str(out), *models.values()]))
     return Outcome("phrase table", corpus.recipe.replace(layout=layout), files, counts, notes=notes)
 
 
@@ -82,6 +89,17 @@ def _layout(options: Phrases, corpus: Folder) -> Layout:
     for side, recipe in sides.items():
         require_factors(recipe, layout.factors[side], corpus)
     return layout
+
+
+def _language_models(factors: tuple[Factor, ...], lm: Files, others: dict[Factor, Files]) -> dict[int, str]:
+    """Paths, by the number of their target factor."""
+    paths = {0: str(language_model(lm, factors[0]).location)} if lm else {}
+    for factor, files in others.items():
+        if files and factor not in factors[1:]:
+            raise InputError(f"--{factor}-lm needs {factor} among --tgt-factors, as in word,{factor}.")
+        if files:
+            paths[factors.index(factor)] = str(language_model(files, factor).location)
+    return paths
 
 
 def _markers(options: Phrases, build: Build, corpus: Folder, files: Files) -> list[pa.Array] | None:

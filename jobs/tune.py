@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from tenor.jobs.runtime.alignment_models import AlignmentModel
 from tenor.jobs.runtime.build import Build, Outcome
+from tenor.jobs.runtime.choice_models import ChoiceModel
 from tenor.jobs.runtime.decoded import require_decodable, require_features
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.rankers import WEIGHTS, WORDINGS, RankerFiles, topics_name
@@ -43,11 +44,14 @@ def tune(
     like: Folder | None,
     topics: Folder | None,
     lexicon: Folder | None,
+    lexchoice: Folder | None,
 ) -> Outcome:
     require_decodable(corpus)
     if "tgt" not in corpus.recipe.sides:
         raise InputError(f"{corpus} has no target side, and tune learns from it. Ingest it with its translation.")
     stored = _models(corpus, like, topics, lexicon)
+    if lexchoice and "lexchoice" in options.groups:
+        stored.files.update(ChoiceModel.of(lexchoice, corpus).files)
     stretches, style, hypotheses = stage(build, nbest, corpus, scores)
     if hypotheses > MOST_HYPOTHESES:
         raise InputError(f"{options.nbest} has over {MOST_HYPOTHESES:,} hypotheses. Tune on a few thousand sentences.")

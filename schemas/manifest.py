@@ -7,7 +7,18 @@ from tenor.schemas.version import FORMAT_VERSION, VERSION
 
 MANIFEST = "_manifest.json"
 
-Kind = Literal["corpus", "split", "export", "topic model", "topic mixtures", "phrase table", "ranker", "translations"]
+Kind = Literal[
+    "corpus",
+    "split",
+    "export",
+    "topic model",
+    "topic mixtures",
+    "phrase table",
+    "language model",
+    "lexical choice",
+    "ranker",
+    "translations",
+]
 
 
 class StoredFile(Record):

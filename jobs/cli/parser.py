@@ -19,7 +19,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def overview() -> str:
-    commands = "".join(f"  {name:14}{definition.__doc__}\n" for name, definition in COMMANDS.items())
+    commands = "".join(f"  {name:19}{definition.__doc__}\n" for name, definition in COMMANDS.items())
     return f"usage: tenor COMMAND [OPTIONS]\n\n{SUMMARY}\n\n{commands}\n`tenor COMMAND --help` lists its options.\n"
 
 

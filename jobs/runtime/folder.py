@@ -7,6 +7,7 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tenor.jobs.runtime.raw_files import RawFile
 from tenor.jobs.runtime.storage import Blob, Location
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import MANIFEST, Kind, Manifest, Part
@@ -110,6 +111,11 @@ class Folder:
 
     def blob(self, name: str) -> Blob:
         return Blob(self.location / name, self.manifest.files[name])
+
+    def raw(self, name: str) -> RawFile:
+        """One of its files, for code that takes users' files too."""
+        location = self.location / name
+        return RawFile(location, name, self.manifest.files[name].size, location.info().mtime_ns or 0)
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         """All rows, in memory."""

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from tenor.jobs.runtime.alignment_models import AlignmentModel
+from tenor.jobs.runtime.choice_models import ChoiceModel, chooser_of
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.recipes import annotator, followed_side
 from tenor.jobs.runtime.storage import Blob
@@ -60,7 +61,8 @@ class RankerFiles:
         aligner = AlignmentModel.among(self.files)
         names = NOISE, *map(words_name, self.recipe.sides), *map(network_name, STEPS)
         context = _context_model(*(self.files[name] for name in names)) if NOISE in self.files else None
-        return Models(topics, sentiment, lexicon_of(aligner) if aligner else None, context)
+        choice = ChoiceModel.among(self.files)
+        return Models(topics, sentiment, aligner and lexicon_of(aligner), context, choice and chooser_of(choice))
 
     def ranker(self) -> Ranker:
         weights = self.weights().to_pydict()

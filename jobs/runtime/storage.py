@@ -126,11 +126,7 @@ class Blob:
         for block in self.location.blocks():
             digest.update(block)
             yield block
-        if digest.hexdigest() != self.stored.sha256:
-            raise InputError(
-                f"{self.location} is damaged or has changed since tenor wrote it. "
-                "Run the step that made it again, with --force."
-            )
+        self._check(digest.hexdigest())
 
     def read(self) -> bytes:
         return b"".join(self.blocks())
@@ -142,5 +138,18 @@ class Blob:
 
     def arrays(self) -> list[NDArray[Any]]:
         """What `Build.save_arrays` saved."""
-        batch = pa.ipc.open_stream(self.read()).read_next_batch()
-        return [np.array(column.values) for column in batch.columns]
+        return [np.array(each) for each in self.mapped()]
+
+    def mapped(self) -> list[NDArray[Any]]:
+        """The same, read-only. A local file is mapped, so a machine's workers share one copy."""
+        with self.location.open() if self.location.scheme else pa.memory_map(self.location.path) as file:
+            data = file.read_buffer()
+        self._check(hashlib.sha256(data).hexdigest())
+        return [column.values.to_numpy(zero_copy_only=False) for column in pa.ipc.open_stream(data).read_next_batch()]
+
+    def _check(self, digest: str) -> None:
+        if digest != self.stored.sha256:
+            raise InputError(
+                f"{self.location} is damaged or has changed since tenor wrote it. "
+                "Run the step that made it again, with --force."
+            )

@@ -91,7 +91,7 @@ def _plan(calls: list[Call]) -> Iterator[str]:
         if reason:
             pending.append(Location.parse(each.out))
         verdict = "run" if reason else "skip"
-        yield f"{verdict:6}{each.command:14}{Location.parse(each.out)}  ({reason or 'up to date'})\n"
+        yield f"{verdict:6}{each.command:18}{Location.parse(each.out)}  ({reason or 'up to date'})\n"
 
 
 @contextmanager

@@ -69,7 +69,7 @@ def _corpus(folder: Folder, count: int) -> Iterator[str]:
 
 def _files(folder: Folder, count: int) -> Iterator[str]:
     for name, stored in folder.manifest.files.items():
-        if not name.startswith("_"):
+        if not name.startswith(("_", "part-")):
             yield from ("", f"{name} ({stored.size:,} bytes)")
             yield from (f"  {line}" for line in _head(folder, name, count))
 

@@ -2,6 +2,7 @@
 
 from tenor.schemas.steps.alignment import Align, Augment
 from tenor.schemas.steps.base import Options
+from tenor.schemas.steps.lexchoice import LexchoicePredict, LexchoiceTrain, Lm
 from tenor.schemas.steps.phrases import Phrases
 from tenor.schemas.steps.prepare import Annotate, Clean, Concat, Export, Ingest, Split
 from tenor.schemas.steps.reranking import Evaluate, Rerank, Tune
@@ -21,6 +22,9 @@ _ALL: list[type[Options]] = [
     Align,
     Augment,
     Phrases,
+    Lm,
+    LexchoiceTrain,
+    LexchoicePredict,
     Tune,
     Rerank,
     Evaluate,

@@ -8,6 +8,7 @@ from pydantic import model_validator
 from tenor.schemas.steps.base import CORPUS, FILES, Factors, Path, StepOptions, option
 
 SmoothingMethod = Literal["good-turing", "kneser-ney"]
+ModelFile = Annotated[Path | None, FILES]
 
 
 class Phrases(StepOptions):
@@ -32,9 +33,9 @@ class Phrases(StepOptions):
     prune: Literal["significance"] | None = option("Drop pairs that may well occur together by chance.", None)
     top: int | None = option("Keep just this many translations of each phrase.", None, "N", ge=1)
     for_: Annotated[Path | None, CORPUS] = option("Keep just the phrases of this corpus' source side.", None, "CORPUS")
-    lm: Annotated[Path | None, FILES] = option(
-        "A language model for moses.ini, as ARPA or KenLM's binary.", None, "FILE"
-    )
+    lm: ModelFile = option("A language model for moses.ini: the output of lm, or any ARPA or KenLM file.", None, "FILE")
+    pos_lm: ModelFile = option("The same for the target factor pos.", None, "FILE")
+    sentiment_lm: ModelFile = option("The same for the target factor sentiment.", None, "FILE")
 
     @model_validator(mode="before")
     @classmethod

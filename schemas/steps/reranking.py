@@ -5,10 +5,11 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import model_validator
 
 from tenor.schemas.steps.base import CORPUS, FILES, RECIPE, Commas, Many, Options, Path, Reads, StepOptions, option
+from tenor.schemas.steps.lexchoice import LEXCHOICE
 from tenor.schemas.steps.topics import MODEL
 
 FeatureGroup = Literal[
-    "decoder", "shape", "consensus", "consistency", "sentiment", "topics", "lexicon", "networks", "wording"
+    "decoder", "shape", "consensus", "consistency", "sentiment", "topics", "lexicon", "networks", "lexchoice", "wording"
 ]
 
 
@@ -34,6 +35,7 @@ class Tune(ListOptions):
 
     topics: Annotated[Path | None, MODEL] = option("The output of topics train.", None, "MODEL")
     lexicon: Annotated[Path | None, CORPUS] = option("The output of align.", None, "ALIGNED_CORPUS")
+    lexchoice: Annotated[Path | None, LEXCHOICE] = option("The output of lexchoice train.", None, "MODEL")
     features: Commas[FeatureGroup] | None = option(
         "The groups of features to use beside the decoder's. Default: all that the models allow.", None, "GROUPS"
     )
@@ -44,7 +46,7 @@ class Tune(ListOptions):
         return self.features or tuple(group for group in get_args(FeatureGroup) if not self._lacks(group))
 
     def _lacks(self, group: FeatureGroup) -> str | None:
-        needed = {"topics": "topics", "lexicon": "lexicon", "networks": "lexicon"}.get(group)
+        needed = {"topics": "topics", "lexicon": "lexicon", "networks": "lexicon", "lexchoice": "lexchoice"}.get(group)
         return needed if needed and not getattr(self, needed) else None
 
     @model_validator(mode="after")

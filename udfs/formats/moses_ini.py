@@ -1,6 +1,6 @@
 """The decoder's configuration, with the default weights of train-model.perl."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 REORDERING = "wbe-msd-bidirectional-fe"
@@ -12,8 +12,8 @@ class Table(NamedTuple):
     tgt_factors: int
 
 
-def moses_ini(tables: Sequence[Table], reordering: str, language_model: str | None) -> str:
-    """Each table is a decoding path of its own, and they compete on every span."""
+def moses_ini(tables: Sequence[Table], reordering: str, language_models: Mapping[int, str]) -> str:
+    """Each table is a decoding path of its own, and they compete on every span. Models go by their factor."""
 
     def first(count: int, between: str = ",") -> str:
         return between.join(map(str, range(count)))
@@ -32,9 +32,9 @@ def moses_ini(tables: Sequence[Table], reordering: str, language_model: str | No
         "Distortion",
     ]
     weights += [f"LexicalReordering0={' 0.3' * 6}", "Distortion0= 0.3"]
-    if language_model:
-        lines.append(f"KENLM name=LM0 factor=0 path={language_model}")
-        weights.append("LM0= 0.5")
+    for number, (factor, path) in enumerate(language_models.items()):
+        lines.append(f"KENLM name=LM{number} factor={factor} path={path}")
+        weights.append(f"LM{number}= {0.5 / len(language_models):g}")
     sections = {
         "input-factors": [first(tables[0].src_factors, "\n")],
         "mapping": [f"{number} T {number}" for number in range(len(tables))],

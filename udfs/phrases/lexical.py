@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from tenor.udfs.alignment.graph import Neighbours, Spans
 from tenor.udfs.arrays import Floats, Ints, kernel, places_in, to_numpy, whole, with_columns
+from tenor.udfs.formats.printing import lines
 from tenor.udfs.phrases.extraction import Aligned
-from tenor.udfs.phrases.printing import lines
 from tenor.udfs.sparse import Sparse
 from tenor.udfs.text.words import Words
 

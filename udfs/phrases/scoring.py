@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.udfs.arrays import Floats, Ints, numbered, places_in, ranks, summed, to_numpy, with_columns
-from tenor.udfs.phrases.printing import lines, links, numbers
+from tenor.udfs.formats.printing import lines, links, numbers
 from tenor.udfs.phrases.records import ORIENTATIONS, SEPARATOR
 from tenor.udfs.phrases.smoothing import COUNTED, Smoothing
 

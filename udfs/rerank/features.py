@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 
 from tenor.udfs.arrays import Floats, Ints, places_in, to_numpy
 from tenor.udfs.corpus.documents import doc_numbers
+from tenor.udfs.lexchoice.bags import Chooser
 from tenor.udfs.rerank import grams
+from tenor.udfs.rerank.choice import choice_features
 from tenor.udfs.rerank.context_model import ContextModel
 from tenor.udfs.rerank.lexicon import Lexicon, lexicon_features, topical_translation
 from tenor.udfs.rerank.lists import Features, Lists, Passages
@@ -29,6 +31,7 @@ class Models:
     sentiment: tuple[SentimentLabeller, SentimentLabeller] | None = None
     lexicon: Lexicon | None = None
     context: ContextModel | None = None
+    chooser: Chooser | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class Describer:
                 groups["topics"]["topical translation"] = topical_translation(lists, grids, topics.lifts(lists))
             if models.context:
                 groups["networks"] = models.context.features(lists, grids)
+        if models.chooser:
+            groups["lexchoice"] = choice_features(lists, models.chooser)
         return groups
 
     @cached_property
@@ -63,7 +68,7 @@ class Describer:
 
 def shape(lists: Lists) -> Features:
     sources, lengths = lists.sources, lists.lengths
-    rows, source_lengths = doc_numbers(sources.offsets[:-1], len(sources.ids)), np.diff(sources.offsets)
+    rows, source_lengths = sources.sentence_of, np.diff(sources.offsets)
     twins = sources.find(lists.words.vocabulary)[sources.ids]
     in_source = _counts_of(Sparse.tally(rows[twins >= 0], twins[twins >= 0]), lists.types.sentences, lists.type_words)
     is_word = to_numpy(pc.match_substring_regex(lists.words.vocabulary, r"\pL"))[lists.type_words]
@@ -98,7 +103,7 @@ def consensus(lists: Lists) -> Features:
 def consistency(lists: Lists) -> Features:
     """How often the decoder chose a hypothesis' words for the passage's other sentences."""
     best, passage_of = lists.passages.best, lists.passages.passage_of
-    rows, words = doc_numbers(best.offsets[:-1], len(best.ids)), best.find(lists.words.vocabulary)[best.ids]
+    rows, words = best.sentence_of, best.find(lists.words.vocabulary)[best.ids]
     rows, words, own = rows[words >= 0], words[words >= 0], lists.rows[lists.types.sentences]
     elsewhere = _counts_of(Sparse.tally(passage_of[rows], words), passage_of[own], lists.type_words)
     elsewhere -= _counts_of(Sparse.tally(rows, words), own, lists.type_words)

@@ -33,6 +33,11 @@ class Words:
         encoded = pc.dictionary_encode(tokens.strings())
         return cls(encoded.dictionary, np.array(encoded.indices), offsets, sentences)
 
+    @property
+    def sentence_of(self) -> Ints:
+        """For each token."""
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
     def relabel(self, vocabulary: pa.Array, ids: Ints | None = None) -> Self:
         """The same sentences with other values for their tokens."""
         return replace(self, vocabulary=vocabulary, ids=self.ids if ids is None else ids.astype(np.int32))

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tenor.udfs.phrases.printing import numbers
+from tenor.udfs.formats.printing import numbers
 
 
 @given(st.lists(st.floats(0, 2.0**40, width=32) | st.integers(0, 10**7), min_size=1, max_size=5))

@@ -1,0 +1,134 @@
+"""From classifiers to a sentence's likely words, and from those to its bag."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tenor.udfs.arrays import Bools, Floats, Ints, kernel, offsets_of, places_in, ranks, to_numpy, whole
+from tenor.udfs.lexchoice.examples import Lists
+from tenor.udfs.sparse import Sparse
+from tenor.udfs.text.phrase_set import PhraseSet
+from tenor.udfs.text.words import Words
+
+FLOOR = 0.002  # Less likely words are no candidates.
+
+
+class Candidates(NamedTuple):
+    """Each sentence's words, the likeliest first. A word that may come twice stands twice."""
+
+    words: Words
+    probabilities: Floats
+
+    @property
+    def crowding(self) -> Floats:
+        """How many candidates stand before each."""
+        return ranks(self.words.sentence_of)
+
+    def where(self, is_kept: Bools) -> "Candidates":
+        words = self.words
+        kept = Words(words.vocabulary, words.ids[is_kept], offsets_of(is_kept)[words.offsets], words.sentences)
+        return Candidates(kept, self.probabilities[is_kept])
+
+
+class Threshold(NamedTuple):
+    """A word is in the bag if its probability is above `base + slope · likelier words / source tokens`."""
+
+    base: float
+    slope: float
+
+    def at(self, candidates: Candidates, sources: Words) -> Floats:
+        lengths = np.diff(sources.offsets)[candidates.words.sentence_of]
+        return np.clip(self.base + self.slope * (candidates.crowding + 0.5) / lengths, 0.02, 0.95)
+
+    @classmethod
+    def fitted(cls, candidates: Candidates, sources: Words, targets: Words) -> Self:
+        """The one with the best F-measure."""
+        candidates = candidates.where(candidates.probabilities > 0.02)
+        known = targets.find(candidates.words.vocabulary)[targets.ids]
+        wanted = Sparse.tally(targets.sentence_of[known >= 0], known[known >= 0])
+        keys = candidates.words.sentence_of << 32 | candidates.words.ids
+        is_right = times(keys) <= np.append(wanted.values, 0)[places_in(keys, pa.array(wanted.keys))]
+
+        def f_measure(threshold: Self) -> float:
+            chosen = candidates.probabilities > threshold.at(candidates, sources)
+            return float(2 * np.sum(chosen & is_right) / (chosen.sum() + len(targets.ids)))
+
+        grid = [cls(at_one - slope, slope) for slope in (0, 0.1, 0.2, 0.3, 0.4) for at_one in np.arange(3, 13) / 20]
+        return max(grid, key=f_measure)
+
+
+class Chooser(NamedTuple):
+    features: PhraseSet
+    labels: Lists  # For each feature, the labels that it has a weight for.
+    weights: Floats
+    words: pa.Array  # For each label.
+    biases: Floats
+    copies: pa.Table  # See `copy_shares`.
+
+    def candidates(self, sources: Words) -> Candidates:
+        """For sentences in lower case."""
+        found, count = self.features.find(sources), len(sources.offsets) - 1
+        used = Sparse.tally(sources.sentence_of[found.starts], found.phrases)
+        features = Lists(np.searchsorted(used.rows, np.arange(count + 1)), used.columns)
+        rows, labels, scores = _scores(features, self.labels, self.weights, self.biases, np.log(FLOOR / (1 - FLOOR)))
+        shares = self._copy_shares(sources.vocabulary)[sources.ids]
+        copied = np.flatnonzero(shares > FLOOR)
+        spelt = pc.dictionary_encode(pa.concat_arrays([self.words, sources.vocabulary]))
+        ids = to_numpy(spelt.indices)[np.append(labels, len(self.words) + sources.ids[copied])]
+        rows = np.append(rows, sources.sentence_of[copied])
+        probabilities = np.append(1 / (1 + np.exp(-scores)), shares[copied])
+        order, offsets = np.lexsort((-probabilities, rows)), offsets_of(np.bincount(rows, minlength=count))
+        return Candidates(Words(spelt.dictionary, ids[order], offsets, sources.sentences), probabilities[order])
+
+    def _copy_shares(self, words: pa.Array) -> Floats:
+        """A word that has a classifier is left to that."""
+        places = places_in(words, whole(self.copies["word"]))
+        shares = to_numpy(self.copies["share"])[np.where(places < 0, _shapes(words), places)]
+        return np.asarray(shares * (places_in(words, self.words) < 0))
+
+
+def copy_shares(sources: Words, targets: Words) -> pa.Table:
+    """How often each source `word` stands in the translation as it is, as names and numbers do.
+
+    The first two rows have no word. They are for unknown words of letters alone, and for other unknown words.
+    """
+    twins = sources.find(targets.vocabulary)[sources.ids]
+    in_target = pa.array(targets.sentence_of << 32 | targets.ids)
+    is_copied = places_in(sources.sentence_of << 32 | twins, in_target) >= 0
+    uses, copies = (np.bincount(sources.ids, each, len(sources.vocabulary)) for each in (None, is_copied))
+    shapes, once = _shapes(sources.vocabulary), uses == 1
+    priors = (np.bincount(shapes, copies * once, 2) + 0.5) / (np.bincount(shapes, once, 2) + 1)
+    shares = np.append(priors, (copies + priors[shapes] / 2) / (uses + 0.5))
+    return pa.table({"word": pa.concat_arrays([pa.nulls(2, pa.string()), sources.vocabulary]), "share": shares})
+
+
+def times(keys: Ints) -> Ints:
+    """For each key, how often it has come so far, counting itself."""
+    order, result = np.argsort(keys, kind="stable"), np.empty(len(keys), int)
+    result[order] = ranks(keys[order]) + 1
+    return result
+
+
+def _shapes(words: pa.Array) -> Ints:
+    return to_numpy(pc.match_substring_regex(words, r"[^\pL'-]")).astype(int)
+
+
+@kernel
+def _scores(features: Lists, labels: Lists, weights: Floats, biases: Floats, floor: float) -> tuple[Ints, Ints, Floats]:
+    """Sentence, label and log-odds, wherever those are above `floor`."""
+    rows, found, scores = [], [], []
+    for row in range(len(features.starts) - 1):
+        if features.starts[row] == features.starts[row + 1]:
+            continue
+        z = biases.copy()
+        for feature in features.items[features.starts[row] : features.starts[row + 1]]:
+            for at in range(np.uint64(labels.starts[feature]), np.uint64(labels.starts[feature + 1])):
+                z[labels.items[at]] += weights[at]
+        for label in range(len(z)):
+            if z[label] > floor:
+                rows.append(row)
+                found.append(label)
+                scores.append(np.float64(z[label]))
+    return np.array(rows), np.array(found), np.array(scores)

@@ -1,0 +1,113 @@
+"""L1-regularised logistic regression: min Σ weight · log(1 + exp(∓z)) + penalty · |w|₁, with z = bias + w·x.
+
+By Newton steps, each found by coordinate descent (Friedman, Hastie and Tibshirani 2010).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tenor.udfs.arrays import Bools, Floats, Ints, inner_loop, kernel
+from tenor.udfs.lexchoice.examples import Examples
+from tenor.udfs.lexchoice.sampling import Problem, Workspace, sampled
+
+TOLERANCE = 1e-2  # Of the objective: a Newton step that gains less is the last.
+MOST_STEPS, SWEEPS = 40, 2
+REACH = 6.0  # No sentence asks for its z to move further in a step. A rare word's first steps would be huge.
+DORMANT = 0.5  # A feature with no weight is left alone once its gradient is below this share of the penalty.
+
+
+class Classifiers(NamedTuple):
+    biases: Floats
+    labels: Ints  # For each weight.
+    features: Ints
+    weights: Floats
+
+
+def classifiers(examples: Examples, labels: Ints, penalty: float) -> Classifiers:
+    space, found = Workspace.of(examples), []
+    for label in labels:
+        problem = sampled(examples, label, penalty, space)
+        bias, weights = solve(problem, penalty, TOLERANCE)
+        used = np.flatnonzero(weights)
+        found.append(([bias], np.full(len(used), label, np.int32), problem.features[used], weights[used].astype("f")))
+    return Classifiers(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def solve(problem: Problem, penalty: float, tolerance: float) -> tuple[float, Floats]:
+    """The bias, and a weight for each of the problem's features."""
+    bias = np.log((np.sum(problem.weights < 0) + 0.5) / (np.maximum(problem.weights, 0).sum() + 0.5))
+    w, z = np.zeros(len(problem.features)), np.full(len(problem.weights), bias)
+    is_awake, model = np.ones(len(w), np.bool_), np.empty((len(z), 2), np.float32)
+    objective = _expand(problem, z, model)
+    for step in range(MOST_STEPS):
+        gradients = model[:, 0].copy()
+        target, (slope, whole) = w.copy(), (model[:, each].sum(dtype=float) for each in (0, 1))
+        shift = _descend(problem, target, model, -slope / whole, whole, penalty, is_awake, DORMANT * (step >= 2))
+        moves, share = (model[:, 0] - gradients) / model[:, 1] + shift, 1.0
+        while True:
+            tried = w + share * (target - w)
+            reached = _expand(problem, z + share * moves, model) + penalty * np.abs(tried).sum()
+            if reached <= objective or share < 1e-3:
+                break
+            share /= 2
+        w, z, bias = tried, z + share * moves, bias + share * shift
+        objective, gain = reached, objective - reached
+        if gain <= tolerance * share * objective:
+            break
+    return bias, w
+
+
+@inner_loop
+def _expand(problem: Problem, z: Floats, model: Floats) -> float:
+    """The loss at `z`. `model` gets each sentence's gradient and curvature there."""
+    loss = 0.0
+    for row in range(len(z)):
+        weight = problem.weights[row]
+        odds = np.exp(min(max(np.sign(weight) * z[row], -30.0), 30.0))  # Against the truth.
+        error = odds / (1 + odds)
+        loss += abs(weight) * np.log(1 + odds)
+        model[row, 0], model[row, 1] = weight * error, abs(weight) * error * max(1 - error, 1 / REACH)
+    return loss
+
+
+@kernel
+def _descend(
+    problem: Problem, w: Floats, model: Floats, shift: float, whole: float, penalty: float, awake: Bools, dormant: float
+) -> float:
+    """Improve `w` under the quadratic `model`, whose gradients follow. `whole` is the sum of its curvatures.
+
+    The bias' `shift` moves with each weight so as to stay best. Else frequent features, much like it, would crawl.
+    """
+    for sweep in range(SWEEPS):
+        for feature in range(len(w)):
+            if w[feature] == 0 and (sweep or not awake[feature]):
+                continue
+            rows = problem.rows[problem.starts[feature] : problem.ends[feature]]
+            gradient, mass = _sums(model, rows)
+            gradient, curvature = gradient + mass * shift, max(mass * (1 - mass / whole), mass * 1e-3, 1e-30)
+            pull = w[feature] * curvature - gradient
+            awake[feature] = abs(pull) > dormant * penalty
+            change = np.sign(pull) * max(abs(pull) - penalty, 0) / curvature - w[feature]
+            if change:
+                w[feature], shift = w[feature] + change, shift - change * mass / whole
+                _move(model, rows, np.float32(change))
+    return shift
+
+
+@inner_loop
+def _sums(model: Floats, rows: Ints) -> tuple[float, float]:
+    """Even and odd rows are summed apart, so that an addition need not wait for the last."""
+    a = b = c = d = np.float32(0)
+    for pair in range(len(rows) // 2):
+        even, odd = rows[np.uint64(2 * pair)], rows[np.uint64(2 * pair + 1)]
+        a, b, c, d = a + model[even, 0], b + model[even, 1], c + model[odd, 0], d + model[odd, 1]
+    if len(rows) % 2:
+        a, b = a + model[rows[-1], 0], b + model[rows[-1], 1]
+    return np.float64(a) + c, np.float64(b) + d
+
+
+@inner_loop
+def _move(model: Floats, rows: Ints, change: float) -> None:
+    for row in rows:
+        model[row, 0] += model[row, 1] * change
