@@ -1,11 +1,11 @@
 import argparse
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import align, augment, phrases, phrases_quality, prepare, rerank, topics, topics_quality, topics_scale
-
-MODULES = [prepare, topics, topics_quality, topics_scale, align, augment, rerank, phrases, phrases_quality]
-BENCHMARKS = {module.__name__.partition(".")[2].replace("_", "-"): module for module in MODULES}
+NAMES = """prepare topics topics-quality topics-scale align augment rerank phrases phrases-quality
+lm lexchoice lexchoice-quality"""
+BENCHMARKS = {name: import_module(f"benchmarks.{name.replace('-', '_')}") for name in NAMES.split()}
 
 parser = argparse.ArgumentParser(prog="./build.sh bench", description="Time tenor beside its peers.")
 parser.add_argument("names", nargs="*", default=["prepare"], help=f"Any of {', '.join(BENCHMARKS)}. Default: prepare.")

@@ -27,35 +27,46 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
     if not options.lists:
         sys.exit("Name the folder of the baseline's N-best lists with --lists.")
     work = options.keep or scratch
-    europarl = tenor.ingest(options.data / "europarl-en-fr", src="en", tgt="fr", out=work / "europarl")
-    topics = tenor.topics.train(europarl, sweeps=100, out=work / "topics")
-    lexicon = tenor.align(europarl, out=work / "aligned")
-    for name in ("dev", *TESTS):
-        ingest_set(options.sets / name, work / name)
+    models = trained_models(options, work)
+    topics = models["topics"]
     systems: dict[str, dict[str, object]] = {f"`{name}`": {"method": name, "topics": topics} for name in METHODS}
     for groups in ("decoder", "topics", "sentiment", None):
-        models = {"topics": topics, "lexicon": lexicon, "features": groups}
-        ranker = tenor.tune(options.lists / "dev.nbest", corpus=work / "dev", **models, out=work / f"ranker-{groups}")
+        given = models | {"features": groups}
+        ranker = tenor.tune(options.lists / "dev.nbest", corpus=work / "dev", **given, out=work / f"ranker-{groups}")
         systems[f"Tuned: {groups or 'all'} ({ranker.manifest.figures['expected_gain']:+.2f} expected)"] = {
             "ranker": ranker
         }
-    _gains(options, work, scratch, systems)
+    print_gains(options, work, scratch, systems)
     _speed(options, work, scratch)
     if options.moses:
         _tuning(options, work, scratch)
 
 
-def _gains(options: argparse.Namespace, work: Path, scratch: Path, systems: dict[str, dict[str, object]]) -> None:
+def trained_models(options: argparse.Namespace, work: Path) -> dict[str, object]:
+    """This also ingests the three sets."""
+    for name in ("dev", *TESTS):
+        ingest_set(options.sets / name, work / name)
+    europarl = tenor.ingest(options.data / "europarl-en-fr", src="en", tgt="fr", out=work / "europarl")
+    topics = tenor.topics.train(europarl, sweeps=100, out=work / "topics")
+    return {"topics": topics, "lexicon": tenor.align(europarl, out=work / "aligned")}
+
+
+def write_first(options: argparse.Namespace, name: str, scratch: Path) -> Path:
+    """The decoder's own choices."""
+    fields = (line.split("|||") for line in (options.lists / f"{name}.nbest").open())
+    (scratch / "first").write_text("".join(next(own)[1] + "\n" for _, own in groupby(fields, lambda each: each[0])))
+    return scratch / "first"
+
+
+def print_gains(options: argparse.Namespace, work: Path, scratch: Path, systems: dict[str, dict[str, object]]) -> None:
     columns = []
     for name in TESTS:
         nbest, corpus = options.lists / f"{name}.nbest", work / name
-        fields = (line.split("|||") for line in nbest.open())
-        (scratch / "first").write_text("".join(next(own)[1] + "\n" for _, own in groupby(fields, lambda each: each[0])))
         results = [
             tenor.rerank(nbest, corpus=corpus, **own, out=scratch / f"{n}") for n, own in enumerate(systems.values())
         ]
         first, *others = json.loads(
-            tenor.evaluate(scratch / "first", *results, corpus=corpus, lowercase=True, json=True)
+            tenor.evaluate(write_first(options, name, scratch), *results, corpus=corpus, lowercase=True, json=True)
         )["systems"]
         columns.append(
             [

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.udfs.arrays import Bools, Floats, Ints, inner_loop, kernel
+from tenor.udfs.arrays import Floats, Ints, inner_loop
 from tenor.udfs.lexchoice.examples import Examples
 from tenor.udfs.lexchoice.sampling import Problem, Workspace, sampled
 
 TOLERANCE = 1e-2  # Of the objective: a Newton step that gains less is the last.
-MOST_STEPS, SWEEPS = 40, 2
+MOST_STEPS, SWEEPS = 40, 1
 REACH = 6.0  # No sentence asks for its z to move further in a step. A rare word's first steps would be huge.
-DORMANT = 0.5  # A feature with no weight is left alone once its gradient is below this share of the penalty.
+DORMANT = 0.3  # A feature with no weight is left alone once its gradient is below this share of the penalty.
 
 
 class Classifiers(NamedTuple):
@@ -30,7 +30,14 @@ def classifiers(examples: Examples, labels: Ints, penalty: float) -> Classifiers
         problem = sampled(examples, label, penalty, space)
         bias, weights = solve(problem, penalty, TOLERANCE)
         used = np.flatnonzero(weights)
-        found.append(([bias], np.full(len(used), label, np.int32), problem.features[used], weights[used].astype("f")))
+        found.append(
+            (
+                [bias],
+                np.full(len(used), label, np.int32),
+                problem.features[used].astype(np.int32),
+                weights[used].astype("f"),
+            )
+        )
     return Classifiers(*map(np.concatenate, zip(*found, strict=True)))
 
 
@@ -38,12 +45,18 @@ def solve(problem: Problem, penalty: float, tolerance: float) -> tuple[float, Fl
     """The bias, and a weight for each of the problem's features."""
     bias = np.log((np.sum(problem.weights < 0) + 0.5) / (np.maximum(problem.weights, 0).sum() + 0.5))
     w, z = np.zeros(len(problem.features)), np.full(len(problem.weights), bias)
-    is_awake, model = np.ones(len(w), np.bool_), np.empty((len(z), 2), np.float32)
-    objective = _expand(problem, z, model)
+    awake, model = np.arange(len(w))[::-1].copy(), np.empty((len(z), 2), np.float32)
+    objective, draw = _expand(problem, z, model), np.random.default_rng(0)
+    pulls = np.zeros(len(w))
     for step in range(MOST_STEPS):
-        gradients = model[:, 0].copy()
-        target, (slope, whole) = w.copy(), (model[:, each].sum(dtype=float) for each in (0, 1))
-        shift = _descend(problem, target, model, -slope / whole, whole, penalty, is_awake, DORMANT * (step >= 2))
+        gradients, target = model[:, 0].copy(), w.copy()
+        slope, whole = (model[:, each].sum(dtype=float) for each in (0, 1))
+        shift = _sweep(problem, awake, target, pulls, model, -slope / whole, whole, penalty)
+        for _ in range(SWEEPS):  # Nested n-grams are much alike, and settle far sooner in random order.
+            shift = _sweep(
+                problem, draw.permutation(awake[target[awake] != 0]), target, pulls, model, shift, whole, penalty
+            )
+        awake = awake[np.abs(pulls[awake]) > DORMANT * penalty] if step else awake
         moves, share = (model[:, 0] - gradients) / model[:, 1] + shift, 1.0
         while True:
             tried = w + share * (target - w)
@@ -71,27 +84,23 @@ def _expand(problem: Problem, z: Floats, model: Floats) -> float:
     return loss
 
 
-@kernel
-def _descend(
-    problem: Problem, w: Floats, model: Floats, shift: float, whole: float, penalty: float, awake: Bools, dormant: float
+@inner_loop
+def _sweep(
+    problem: Problem, order: Ints, w: Floats, pulls: Floats, model: Floats, shift: float, whole: float, penalty: float
 ) -> float:
     """Improve `w` under the quadratic `model`, whose gradients follow. `whole` is the sum of its curvatures.
 
     The bias' `shift` moves with each weight so as to stay best. Else frequent features, much like it, would crawl.
     """
-    for sweep in range(SWEEPS):
-        for feature in range(len(w)):
-            if w[feature] == 0 and (sweep or not awake[feature]):
-                continue
-            rows = problem.rows[problem.starts[feature] : problem.ends[feature]]
-            gradient, mass = _sums(model, rows)
-            gradient, curvature = gradient + mass * shift, max(mass * (1 - mass / whole), mass * 1e-3, 1e-30)
-            pull = w[feature] * curvature - gradient
-            awake[feature] = abs(pull) > dormant * penalty
-            change = np.sign(pull) * max(abs(pull) - penalty, 0) / curvature - w[feature]
-            if change:
-                w[feature], shift = w[feature] + change, shift - change * mass / whole
-                _move(model, rows, np.float32(change))
+    for feature in order:
+        rows = problem.rows[problem.starts[feature] : problem.ends[feature]]
+        gradient, mass = _sums(model, rows)
+        curvature = max(mass * (1 - mass / whole), mass * 1e-3, 1e-30)
+        pulls[feature] = pull = w[feature] * curvature - gradient - mass * shift
+        change = np.sign(pull) * max(abs(pull) - penalty, 0) / curvature - w[feature]
+        if change:
+            w[feature], shift = w[feature] + change, shift - change * mass / whole
+            _move(model, rows, np.float32(change))
     return shift
 
 

@@ -10,19 +10,19 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tenor.udfs.arrays import Floats, Ints, inner_loop, kernel, offsets_of
+from tenor.udfs.arrays import Floats, Ints, inner_loop, kernel
 from tenor.udfs.lexchoice.examples import Examples, Lists
 from tenor.udfs.prefetch import prefetch
 
 # Negative sentences taken for each one that the estimate expects to be positive: SPREAD / √positives, within limits.
 # A rare word's weights are large, so sentences that look harmless more often are not.
 SPREAD, LEAST, MOST = 300.0, 5.0, 30.0
-ALL = 0.4  # Where the sample would be over this share of the corpus, gathering it costs more than it saves.
-AHEAD = 24  # How many entries ahead memory is asked for.
+ALL = 0.4  # A word that would take this share of the corpus even with no feature is learnt from all of it.
+SCOUTING = 2.0  # The same ratio for the smaller sample in which features with a negative weight are looked for.
 
 
 class Problem(NamedTuple):
-    features: Ints  # Those that could get a weight, the most telling first.
+    features: Ints  # Those that could get a weight.
     starts: Ints  # For each of them, where its sentences start in `rows`.
     ends: Ints
     rows: Ints
@@ -33,81 +33,38 @@ class Workspace(NamedTuple):
     """All 0 between classifiers, so that none pays for the corpus' size."""
 
     estimates: Floats  # For each sentence.
-    tallies: Floats  # For each feature: its sentences taken, and its positive ones or their expected number.
-    places: Ints  # For each feature.
+    tallies: Floats  # For each feature.
+    numbers: Ints  # For each feature.
 
     @classmethod
     def of(cls, examples: Examples) -> Self:
         sentences, features = len(examples.features.starts) - 1, len(examples.uses.starts) - 1
-        return cls(np.zeros(sentences, np.float32), np.zeros((features, 2), np.float32), np.zeros(features, np.uint32))
+        return cls(np.zeros(sentences, np.float32), np.zeros(features, np.float32), np.zeros(features, np.uint32))
 
 
 def sampled(examples: Examples, label: int, penalty: float, space: Workspace) -> Problem:
-    uses, tallies = examples.uses, space.tallies
+    uses, count = examples.uses, len(space.estimates)
     positives = examples.positives.items[examples.positives.starts[label] : examples.positives.starts[label + 1]]
-    of_positives = _gathered(examples.features, positives)
-    seen = _tally(of_positives, np.zeros(len(positives), np.float32), tallies)
-    strong = seen[tallies[seen, 0] > penalty]
-    shares = (tallies[strong, 0] - penalty) / (uses.starts[strong + 1] - uses.starts[strong])
-    oversampling = min(max(SPREAD / np.sqrt(len(positives)), LEAST), MOST)
-    negatives, estimates = _negatives(uses, positives, strong, shares, space.estimates, oversampling)
-    if len(positives) + len(negatives) > ALL * len(space.estimates):
-        tallies[seen] = 0
-        weights = np.ones(len(space.estimates))
+    positives, oversampling = positives.astype(np.int64), np.clip(SPREAD / np.sqrt(len(positives)), LEAST, MOST)
+    if len(positives) * oversampling > ALL * count:
+        weights = np.ones(count)
         weights[positives] = -1
-        return Problem(np.arange(len(tallies), dtype=np.uint32), uses.starts[:-1], uses.starts[1:], uses.items, weights)
+        return Problem(np.arange(len(space.tallies)), uses.starts[:-1], uses.starts[1:], uses.items, weights)
 
-    strong = strong[np.argsort(-shares * tallies[strong, 0], kind="stable")]
-    weights, of_negatives = 1 / np.minimum(oversampling * estimates, 1), _gathered(examples.features, negatives)
-    seen = np.append(seen, _tally(of_negatives, (weights * estimates).astype(np.float32), tallies))
-    # A feature with too few positives for a positive weight can still get a negative one.
-    tallies[strong, 1] = 0
-    features = np.append(strong, seen[tallies[seen, 1] > penalty])
-    edges = offsets_of(tallies[features, 0].astype(np.int64)) + 1
-    tallies[seen] = 0
-    rows = np.empty(edges[-1], np.uint32)
-    space.places[features] = edges[:-1]
-    _transpose(of_positives, 0, space.places, rows)
-    _transpose(of_negatives, len(positives), space.places, rows)
-    space.places[features] = 0
-    return Problem(features, edges[:-1], edges[1:], rows, np.append(np.full(len(positives), -1.0), weights))
+    # A weight can rise only if its feature has more positives than the penalty, and fall only if it expects as many.
+    rising, hits = _heavy(examples.features, positives, np.ones(len(positives)), penalty, space.tallies)
+    shares = (hits - penalty) / (uses.starts[rising + 1] - uses.starts[rising])
+    negatives, estimates = _negatives(uses, positives, rising, shares, space.estimates, oversampling)
+    is_scout = negatives < SCOUTING * estimates * count
+    expected = np.maximum(estimates[is_scout], 1 / SCOUTING)
+    expected *= len(positives) / max(expected.sum(), len(positives))
+    features = np.union1d(rising, _heavy(examples.features, negatives[is_scout], expected, penalty, space.tallies)[0])
 
-
-def _gathered(lists: Lists, chosen: Ints) -> Lists:
-    """With some spare items at the end, to look ahead into."""
-    firsts = lists.starts[chosen]
-    starts = offsets_of(lists.starts[chosen + 1] - firsts)
-    gathered = Lists(starts, np.empty(starts[-1] + AHEAD, np.uint32))
-    _copy(lists.items, firsts, gathered)
-    return gathered
-
-
-@inner_loop
-def _copy(items: Ints, firsts: Ints, lists: Lists) -> None:
-    for place in range(len(firsts)):
-        for line in range(6):
-            prefetch(items, firsts[min(place + 4, len(firsts) - 1)] + 16 * line)
-        source, target = items[firsts[place] :], lists.items[lists.starts[place] : lists.starts[place + 1]]
-        for at in range(len(target)):
-            target[at] = source[at]
-
-
-@kernel
-def _tally(features: Lists, amounts: Floats, tallies: Floats) -> Ints:
-    """Count the sentences' features, and sum their amounts. Gives the features that are new."""
-    is_new = np.empty(features.starts[-1], np.bool_)
-    for place, amount in enumerate(amounts):
-        for at in range(np.uint64(features.starts[place]), np.uint64(features.starts[place + 1])):
-            prefetch(tallies, 2 * np.int64(features.items[at + np.uint64(AHEAD)]))
-            feature = features.items[at]
-            is_new[at] = tallies[feature, 0] == 0
-            tallies[feature, 0] += np.float32(1)
-            tallies[feature, 1] += amount
-    new, size = np.empty(len(is_new) + 1, np.uint32), np.uint64(0)
-    for at in range(len(is_new)):
-        new[size] = features.items[at]
-        size += np.uint64(is_new[at])
-    return new[:size]
+    space.numbers[features] = np.arange(1, len(features) + 1)
+    starts, rows = _transposed(examples.features, np.append(positives, negatives), space.numbers, len(features))
+    space.numbers[features] = 0
+    weights = np.append(np.full(len(positives), -1.0), 1 / np.minimum(oversampling * estimates, 1))
+    return Problem(features, starts[:-1], starts[1:], rows, weights)
 
 
 def _negatives(
@@ -138,15 +95,64 @@ def _raise(estimates: Floats, uses: Lists, features: Ints, shares: Floats, overs
     return new[:size]
 
 
+@kernel
+def _heavy(features: Lists, sentences: Ints, amounts: Floats, least: float, tallies: Floats) -> tuple[Ints, Floats]:
+    """The features whose sentences' amounts sum to more than `least`, and those sums."""
+    entries = 0
+    for place in range(len(sentences)):
+        start, end = _span(features, sentences, place, tallies)
+        entries += end - start
+        for feature in features.items[start:end]:
+            tallies[feature] += amounts[place]
+    room = min(entries, len(tallies))
+    heavy, sums, size = np.empty(room, np.int64), np.empty(room), 0
+    for place in range(len(sentences)):
+        start, end = _span(features, sentences, place, tallies)
+        for feature in features.items[start:end]:
+            if tallies[feature] > least:
+                heavy[size], sums[size] = feature, tallies[feature]
+                size += 1
+            tallies[feature] = 0
+    return heavy[:size], sums[:size]
+
+
+@kernel
+def _transposed(features: Lists, sentences: Ints, numbers: Ints, count: int) -> Lists:
+    """For each of the features that are numbered from 1 to `count`, its places in `sentences`."""
+    entries = 0
+    for sentence in sentences:
+        entries += features.starts[sentence + 1] - features.starts[sentence]
+    kept, ends, size = np.empty(entries, np.uint32), np.zeros(len(sentences) + 1, np.uint64), np.uint64(0)
+    for place in range(len(sentences)):
+        start, end = _span(features, sentences, place, numbers)
+        own, first = features.items[start:end], size
+        for at in range(len(own)):
+            kept[first + np.uint64(at)] = numbers[own[at]]
+        for number in kept[first : first + np.uint64(len(own))]:
+            kept[size] = number
+            size += np.uint64(number > 0)
+        ends[place + 1] = size
+    starts = np.zeros(count + 2, np.int64)
+    for number in kept[:size]:
+        starts[number + np.uint32(1)] += 1
+    for number in range(count + 1):
+        starts[number + 1] += starts[number]
+    rows = np.empty(size, np.uint32)
+    for place in range(len(sentences)):
+        for number in kept[ends[place] : ends[place + 1]]:
+            rows[np.uint64(starts[number])] = place
+            starts[number] += 1
+    return Lists(starts[:-1], rows)
+
+
 @inner_loop
-def _transpose(features: Lists, first: int, places: Ints, rows: Ints) -> None:
-    """Write each sentence's number at its features' next `places`. Place 0 takes the unwanted, which saves a branch."""
-    for sentence in range(len(features.starts) - 1):
-        own = features.items[features.starts[sentence] :]
-        size = features.starts[sentence + 1] - features.starts[sentence]
-        for at in range(size):
-            prefetch(places, np.int64(own[at + AHEAD]))
-            place = places[own[at]]
-            places[own[at]], own[at] = place + (place > 0), place
-        for place in own[:size]:
-            rows[place] = first + sentence
+def _span(features: Lists, sentences: Ints, place: int, table: Ints | Floats) -> tuple[int, int]:
+    """Where a sentence's features lie. This also asks memory for later ones', and for rare cells of `table`."""
+    last = len(sentences) - 1
+    prefetch(features.starts, sentences[min(place + 12, last)])
+    for line in range(6):
+        prefetch(features.items, features.starts[sentences[min(place + 5, last)]] + 16 * line)
+    start, end = features.starts[sentences[min(place + 1, last)]], features.starts[sentences[min(place + 1, last)] + 1]
+    for feature in features.items[(start + end) // 2 : end]:
+        prefetch(table, np.int64(feature))
+    return features.starts[sentences[place]], features.starts[sentences[place] + 1]
