@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: ./build.sh demo | test | check | dist | bench NAME [OPTIONS]
+# Usage: ./build.sh demo | test | check | dist | trial | bench NAME [OPTIONS]
 # Each first makes .venv, and installs Java, if they are needed.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -56,12 +56,27 @@ check_types() {
   MYPYPATH=build/typed "$venv/bin/mypy" benchmarks
 }
 
+# The wheel, and for spark-submit a script and an environment. Arguments: more to put in it, such as kenlm or rjieba.
+pack() {
+  local env=build/environment
+  rm -rf build/lib "$env" dist
+  "$venv/bin/python" -m build --wheel . >/dev/null
+  # A cluster brings its own pyspark.
+  "$venv/bin/python" -m pip install --quiet --constraint constraints.txt --target "$env/lib" dist/*.whl "$@"
+  rm -rf "$env"/lib/{bin,py4j*,pyspark*}
+  "$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_python_version())' >"$env/version"
+  cp conf/packed-python.sh "$env/python"
+  tar --create --directory "$env" . | gzip -1 >dist/tenor-environment.tar.gz
+  cp api/__main__.py dist/submit.py
+  ls dist/*
+}
+
 command=${1:-}
 shift || true
 case $command in
-  demo | test | bench) make_venv; install_java ;;
+  demo | test | trial | bench) make_venv; install_java ;;
   check | dist) make_venv ;;
-  *) fail "name one of demo, test, check, dist, bench." ;;
+  *) fail "name one of demo, test, check, dist, trial, bench." ;;
 esac
 
 case $command in
@@ -76,6 +91,7 @@ case $command in
     "$venv/bin/ruff" format --check .
     check_types
     ;;
-  dist) rm -rf build/lib && "$venv/bin/python" -m build --wheel . ;;
+  dist) pack "$@" ;;
+  trial) pack; "$venv/bin/python" -m benchmarks.trial "$@" ;;
   bench) "$venv/bin/python" -m benchmarks "$@" ;;
 esac

@@ -41,6 +41,7 @@ __all__ = [
     "load",
     "phrases",
     "pipe",
+    "report",
     "rerank",
     "run",
     "show",
@@ -66,6 +67,7 @@ evaluate: Callable[..., str] = python_call(reranking.Evaluate)
 run: Callable[..., "list[Folder] | str"] = python_call(tools.Run)
 init: Callable[..., str] = python_call(tools.Init)
 show: Callable[..., str] = python_call(tools.Show)
+report: Callable[..., str] = python_call(tools.Report)
 
 
 def load(path: str | os.PathLike[str]) -> "Folder":

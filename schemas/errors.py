@@ -1,12 +1,21 @@
 """The one error that a user can mend."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Self
 
 
+def redacted(text: str) -> str:
+    """Without the credentials and queries that its URIs may carry."""
+    return re.sub(r"://(?:[^/\s]*:\S*@)?(\S*?)(?:\?\w+=\S*?)?(?=[.,:')]*(?:\s|$))", r"://\1", text)
+
+
 class InputError(Exception):
     """A wrong call or bad input. Its message names the cause and the way out; the exit status is 2."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(redacted(message))
 
     @classmethod
     def at(cls, file: object, line: int, problem: str) -> Self:

@@ -9,7 +9,8 @@ from tenor.jobs.cli.reference import reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-COMMANDS = [line for page in PAGES for line in re.findall(r"^tenor (\w[^<>|#\n]*)", page.read_text(), re.MULTILINE)]
+BLOCKS = [block for page in PAGES for block in re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)]
+COMMANDS = re.findall(r"^tenor (\w[^<>|#\n]*)", "".join(BLOCKS), re.MULTILINE)
 
 
 def test_the_reference_is_up_to_date():

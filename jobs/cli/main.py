@@ -1,10 +1,10 @@
 """The `tenor` command. Exit status: 0; 2 for a wrong call or bad input; 1 otherwise."""
 
-import logging
 import os
 import signal
 import sys
 
+from tenor.jobs.cli import logs
 from tenor.jobs.cli.parser import overview, parse
 from tenor.schemas.errors import InputError
 from tenor.schemas.version import VERSION
@@ -15,30 +15,23 @@ def main(arguments: list[str] | None = None) -> int:
     if not arguments or arguments[0] in ("-h", "--help", "--version"):
         print(f"tenor {VERSION}\n" if arguments == ["--version"] else overview(), end="")
         return 0 if arguments else 2
+    as_json = "--json-logs" in arguments
     try:
         options = parse(arguments)
-        _set_up_process()
+        logs.set_up(as_json)
+        # A scheduler's request to stop then clears the scratch folder, as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         from tenor.jobs.runtime.runner import execute  # Only now, so that help and usage errors come at once.
 
         if isinstance(result := execute(options), str):
             print(result, end="", flush=True)
     except InputError as error:
-        print(f"tenor: {error}", file=sys.stderr)
+        logs.say_failure(str(error), as_json)
         return 2
     except BrokenPipeError:  # As after `| head`. Python would report it again when it closes the stream.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (OSError, KeyboardInterrupt) as error:
-        print(f"tenor: {str(error) or 'interrupted'}", file=sys.stderr)
+        logs.say_failure(str(error) or "interrupted", as_json)
         return 1
     return 0
-
-
-def _set_up_process() -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(message)s" if sys.stderr.isatty() else "%(asctime)s %(message)s"))
-    log = logging.getLogger("tenor")
-    log.handlers, log.propagate = [handler], False
-    log.setLevel(logging.INFO)
-    # A scheduler's request to stop then clears the scratch folder, as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)

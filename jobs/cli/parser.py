@@ -8,7 +8,7 @@ from pydantic.fields import FieldInfo
 
 from tenor.schemas.errors import InputError, unknown
 from tenor.schemas.steps import COMMANDS
-from tenor.schemas.steps.base import Options, StepOptions, flag
+from tenor.schemas.steps.base import Guarded, Options, StepOptions, flag
 
 SUMMARY = "Topic- and sentiment-aware corpus preparation for Moses, on Spark."
 
@@ -70,6 +70,7 @@ def documented_fields(definition: type[Options]) -> list[tuple[str, FieldInfo]]:
         key=lambda item: (
             item[0] not in definition.positional,
             item[0] != "out" and item[0] in StepOptions.model_fields,
+            item[0] != "out" and item[0] in Guarded.model_fields,
         ),
     )
 

@@ -13,7 +13,7 @@ _INTRODUCTION = """# Reference
 This page is made from the commands' definitions. An option such as `--max-length` is `max-length:` in a
 [pipeline file](pipelines.md) and `max_length=` in [Python](python.md).
 
-Every step takes these, and `run` takes the last three:
+Every step takes these, and `run` takes the last four:
 """
 
 

@@ -5,19 +5,17 @@ whichever run finds the plan carries it out. The old manifest goes first and the
 with all old files gone before any new one arrives.
 """
 
-import fcntl
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from tenor.jobs.runtime.folder import read_manifest
+from tenor.jobs.runtime.locks import LOCK, lock, require_held
 from tenor.jobs.runtime.storage import Blob, Location
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import MANIFEST
 from tenor.schemas.recipe import Record
 
 BUILD = "_build"
-LOCK = "_lock"
 PLAN = "plan.json"
 
 
@@ -32,7 +30,7 @@ def check_replaceable(out: Location) -> None:
         raise InputError(f"--out {out} is a file. Name a new or empty folder.")
     if (out / MANIFEST).exists() or interrupted(out):
         return
-    if any(info.base_name not in (BUILD, LOCK) for info in out.list()):
+    if any(info.base_name != BUILD and not info.base_name.startswith(LOCK) for info in out.list()):
         raise InputError(f"--out {out} holds files that tenor did not write. Name a new or empty folder.")
 
 
@@ -45,32 +43,11 @@ def claim(out: Location) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"Cannot make --out {out}: {error}. Name a folder that you can write to.") from None
     try:
-        with _lock(out):
+        with lock(out):
             yield
     finally:
         if made and not out.list():
             out.delete()
-
-
-@contextmanager
-def _lock(out: Location) -> Iterator[None]:
-    if out.scheme:
-        yield
-        return
-    path = (out / LOCK).path
-    with open(path, "w") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            # A run that ended just now has removed the file that was opened here.
-            held = os.path.samestat(os.fstat(file.fileno()), os.stat(path))
-        except (BlockingIOError, FileNotFoundError):
-            held = False
-        if not held:
-            raise InputError(f"Another run is writing {out}. Wait for it, or name another --out.")
-        try:
-            yield
-        finally:
-            os.unlink(path)
 
 
 def publish(out: Location, files: dict[str, Blob]) -> None:
@@ -80,6 +57,7 @@ def publish(out: Location, files: dict[str, Blob]) -> None:
         if (out / name).exists():
             raise InputError(f"{out / name} is in the way, and tenor did not write it. Move it elsewhere.")
     new = {name: blob.location.path.removeprefix(f"{out.path}/") for name, blob in files.items()}
+    require_held(out)
     with (out / BUILD / PLAN).replacing() as file:
         file.write(Plan(old=old, new=new).model_dump_json().encode())
     finish_publishing(out)
@@ -108,6 +86,7 @@ def finish_publishing(out: Location) -> None:
 
 
 def discard_build(out: Location) -> None:
+    require_held(out)
     # Tasks of a failed job can still be writing; whatever they leave, the next run clears.
     for _ in range(3):
         with suppress(OSError):

@@ -8,7 +8,7 @@ from typing import IO
 
 from pyarrow import fs
 
-from tenor.jobs.runtime.storage import Location, redact
+from tenor.jobs.runtime.storage import Location
 from tenor.schemas.errors import InputError
 from tenor.udfs.formats.names import is_clutter, natural_order
 from tenor.udfs.formats.streams import decompressed, naming_damage
@@ -40,7 +40,7 @@ def find_files(pattern: str) -> list[RawFile]:
     files = [_raw_file(top, info) for path, info in found.items() if not is_clutter(path.removeprefix(top.path))]
     if not files:
         problem = "does not exist, and matches no file" if segments or not top.exists() else "holds no file"
-        raise InputError(f"{redact(pattern)} {problem}. Check the path.")
+        raise InputError(f"{pattern} {problem}. Check the path.")
     return sorted(files, key=lambda file: natural_order(file.name))
 
 

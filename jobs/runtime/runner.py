@@ -14,15 +14,16 @@ from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.checkpoints import CHECKPOINT, Checkpoint
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.raw_files import RawFile, find_files
-from tenor.jobs.runtime.session import spark_settings
-from tenor.jobs.runtime.storage import Blob, Location, redact
+from tenor.jobs.runtime.session import spark_settings, spark_version
+from tenor.jobs.runtime.storage import Blob, Location
+from tenor.jobs.runtime.thresholds import require_within
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import MANIFEST, Manifest, Provenance
-from tenor.schemas.steps.base import Options, Reads, StepOptions
+from tenor.schemas.steps.base import Guarded, Options, Reads, StepOptions
 
 log = logging.getLogger("tenor")
 
-LIBRARIES = ("numba", "numpy", "pyarrow", "pyspark", "sacremoses", "textblob", "textblob-fr")
+LIBRARIES = ("numba", "numpy", "pyarrow", "sacremoses", "textblob", "textblob-fr")
 
 Opened = Folder | list[Folder] | list[RawFile] | None
 
@@ -49,7 +50,8 @@ def run_step(options: StepOptions) -> Folder:
     for note in folder.manifest.notes:
         log.warning("%s: %s", options.command, note)
     counts = ", ".join(f"{name.replace('_', ' ')} {count:,}" for name, count in folder.counts.items())
-    log.info("%s: done in %.1f s: %s", options.command, folder.manifest.seconds, counts)
+    fields = {"step": options.command, "out": str(out), "seconds": folder.manifest.seconds, "counts": folder.counts}
+    log.info("%s: done in %.1f s: %s", options.command, folder.manifest.seconds, counts, extra={"fields": fields})
     return folder
 
 
@@ -87,6 +89,8 @@ def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenan
                     f"{provenance.options[name]} changed while {options.command} read it, "
                     "so nothing was published. Run again once it is complete."
                 )
+        if isinstance(options, Guarded):
+            require_within(options, build, outcome, Folder.open(out) if (out / MANIFEST).exists() else None)
         publish.publish(out, _with_manifests(outcome, build, provenance, time.monotonic() - started))
     except InputError:
         (build.scratch / CHECKPOINT).delete()  # The next run would only meet the same fault.
@@ -114,8 +118,7 @@ def _open_inputs(options: StepOptions, out: Location) -> dict[str, Opened]:
         path = getattr(options, name)
         if path and not reads.kinds and Location.parse(path).holds(out):
             raise InputError(
-                f"--out {out} lies inside the input {redact(path)}, so the next run would read it. "
-                "Name a separate folder."
+                f"--out {out} lies inside the input {path}, so the next run would read it. Name a separate folder."
             )
     publish.check_replaceable(out)
     return inputs
@@ -126,11 +129,11 @@ def _each(opened: Opened) -> Iterator[Folder | RawFile]:
 
 
 def _provenance(options: StepOptions, inputs: dict[str, Opened]) -> Provenance:
-    values = options.model_dump(mode="json", exclude=set(StepOptions.model_fields))
+    values = options.model_dump(mode="json", exclude=set(Guarded.model_fields))
     for name in inputs:
         paths = values[name]
         values[name] = [_absolute(path) for path in paths] if isinstance(paths, list) else paths and _absolute(paths)
-    fingerprints = {name: _fingerprint(opened) for name, opened in inputs.items() if opened}
+    fingerprints = {name: fingerprint(opened) for name, opened in inputs.items() if opened}
     return Provenance(step=options.command, options=values, inputs=fingerprints)
 
 
@@ -138,7 +141,7 @@ def _absolute(path: str) -> str:
     return str(Location.parse(path))
 
 
-def _fingerprint(opened: Opened) -> str:
+def fingerprint(opened: Opened) -> str:
     """Size and time for raw files; for tenor's own folders their content, whenever it was written."""
     facts = [
         each.manifest.model_dump(include={"recipe", "traits", "files"})
@@ -180,7 +183,7 @@ def _with_manifests(outcome: Outcome, build: Build, provenance: Provenance, seco
         figures=outcome.figures,
         notes=outcome.notes,
         seconds=round(seconds, 2),
-        libraries={name: version(name) for name in LIBRARIES},
+        libraries={name: version(name) for name in LIBRARIES} | spark_version(),
         traits=outcome.traits,
         parts=outcome.parts,
         files={name: blob.stored for name, blob in files.items()},

@@ -28,6 +28,11 @@ def spark_settings(options: SparkOptions) -> dict[str, str]:
     return options.conf | ({"spark.master": options.master} if options.master else {})
 
 
+def spark_version() -> dict[str, str]:
+    """Empty where no Spark was needed. On a cluster, pyspark is the cluster's, and no installed package."""
+    return {"pyspark": sys.modules["pyspark"].__version__} if "pyspark" in sys.modules else {}
+
+
 def spark_context(settings: dict[str, str]) -> "SparkContext":
     from pyspark import SparkConf, SparkContext
 

@@ -19,11 +19,7 @@ from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import StoredFile
 
 BLOCK_BYTES = 4 << 20
-
-
-def redact(uri: str) -> str:
-    """A URI without the credentials and query that it may carry."""
-    return re.sub(r"://(?:[^/]*:.*@)?(.*?)(?:\?\w+=.*)?$", r"://\1", uri)
+LARGEST_COPY = 5 << 30  # S3 moves an object by copying it, and refuses to copy a larger one.
 
 
 @dataclass(frozen=True)
@@ -42,8 +38,7 @@ class Location:
         try:
             filesystem, path = fs.FileSystem.from_uri(text)
         except (pa.ArrowException, OSError, ImportError, ValueError) as error:
-            reason = str(error).replace(text, redact(text))
-            raise InputError(f"Cannot reach {redact(text)}: {reason}") from None
+            raise InputError(f"Cannot reach {text} ({error}). Check the URI.") from None
         return cls(scheme[0], path.rstrip("/"), filesystem)
 
     def __str__(self) -> str:
@@ -107,7 +102,13 @@ class Location:
         self.filesystem.create_dir(self.path)
 
     def move(self, target: "Location") -> None:
-        self.filesystem.move(self.path, target.path)
+        if self.scheme and self.info().size > LARGEST_COPY:
+            with target.create() as file:
+                for block in self.blocks():
+                    file.write(block)
+            self.delete()
+        else:
+            self.filesystem.move(self.path, target.path)
 
     def delete(self) -> None:
         with suppress(FileNotFoundError):

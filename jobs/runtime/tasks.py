@@ -111,9 +111,10 @@ def _task(function: Callable[P, Iterable[Result]]) -> Callable[P, list[Result]]:
         gc.disable()  # Readers make millions of tuples, and no cycles.
         try:
             return list(function(*args, **kwargs))
-        except InputError as error:
+        except (InputError, OSError) as error:
             # All that reaches the driver is the text of a Java trace, so the message travels inside it.
-            raise RuntimeError(f"tenor-input-error:{str(error).encode(errors='replace').hex()};") from None
+            kind = "input" if isinstance(error, InputError) else "storage"
+            raise RuntimeError(f"tenor-{kind}-error:{str(error).encode(errors='replace').hex()};") from None
         finally:
             # A worker collects garbage after each task; that need not walk numba's objects again.
             gc.collect()
@@ -127,6 +128,9 @@ def _collect(results: "RDD[Any]") -> list[Any]:
     try:
         return results.collect()
     except Exception as error:
-        if message := re.search(r"tenor-input-error:([0-9a-f]+);", str(error)):
-            raise InputError(bytes.fromhex(message[1]).decode()) from None
+        if found := re.search(r"tenor-(input|storage)-error:([0-9a-f]*);", str(error)):
+            raise (InputError if found[1] == "input" else OSError)(bytes.fromhex(found[2]).decode()) from None
+        # A Python trace inside would be a fault of tenor's, and is left whole.
+        if "Traceback" not in str(error) and (found := re.search(r"SparkException: (.*)", str(error))):
+            raise OSError(f"Spark gave up, and nothing was published. Run again. It says: {found[1]}") from None
         raise

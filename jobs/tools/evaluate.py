@@ -38,7 +38,9 @@ def evaluate(options: Evaluate) -> str:
     tokenize: str = options.tokenize or ("zh" if target.lang.startswith("zh") else "13a")
     if not options.tokenize and _are_tokens(options, systems):
         systems, tokenize = [_words(lines) for lines in systems], "none"
-        references = [_tokens(lines, target) for lines in references] if options.ref else [rows["tgt_word"].to_pylist()]
+        references = (
+            [as_tokens(lines, target) for lines in references] if options.ref else [rows["tgt_word"].to_pylist()]
+        )
 
     starts = doc_starts(rows["doc"]) if corpus.manifest.traits.real_docs else None
     scores, signatures = score_systems(systems, references, starts, tokenize, options.lowercase)
@@ -106,7 +108,7 @@ def _words(lines: list[str]) -> list[str]:
     return [" ".join(surface_words(line, "moses")) for line in joined_pieces(pa.array(lines)).to_pylist()]
 
 
-def _tokens(lines: list[str], side: SideRecipe) -> list[str]:
+def as_tokens(lines: list[str], side: SideRecipe) -> list[str]:
     return list(tokens_for(side, pa.array(lines)).to_pylist()) if is_untokenised(lines) else _words(lines)
 
 

@@ -6,7 +6,7 @@ from tenor.schemas.steps.lexchoice import LexchoicePredict, LexchoiceTrain, Lm
 from tenor.schemas.steps.phrases import Phrases
 from tenor.schemas.steps.prepare import Annotate, Clean, Concat, Export, Ingest, Split
 from tenor.schemas.steps.reranking import Evaluate, Rerank, Tune
-from tenor.schemas.steps.tools import Init, Pipe, Run, Show
+from tenor.schemas.steps.tools import Init, Pipe, Report, Run, Show
 from tenor.schemas.steps.topics import Keywords, TopicsInfer, TopicsTrain
 
 _ALL: list[type[Options]] = [
@@ -32,6 +32,7 @@ _ALL: list[type[Options]] = [
     Run,
     Init,
     Show,
+    Report,
 ]
 
 COMMANDS = {options.command: options for options in _ALL}

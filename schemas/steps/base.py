@@ -76,6 +76,7 @@ Numbered = Annotated[T, BeforeValidator(_whole_number)]
 Settings = Annotated[dict[str, str], BeforeValidator(_settings)]
 Language = Annotated[str, AfterValidator(_language)]
 Encoding = Annotated[str, AfterValidator(_encoding)]
+Share = Annotated[float | None, Field(ge=0, le=1)]
 Factors = Annotated[Commas[Factor], AfterValidator(_distinct)]
 
 FILES = Reads()
@@ -138,6 +139,7 @@ class SparkOptions(Options):
     master: str | None = option("Spark master. Default: what spark-submit set, else local[*].", None, "URL")
     conf: Settings = option("A Spark setting. Can be repeated.", {}, "KEY=VALUE")
     force: bool = option("Run even if the output is up to date.", False)
+    json_logs: bool = option("On the command line: write messages as JSON lines.", False)
 
 
 class StepOptions(SparkOptions):
@@ -153,3 +155,13 @@ class StepOptions(SparkOptions):
     def passes_on(self) -> dict[str, str]:
         """The arguments that later steps of a pipeline get where they leave them out."""
         return {"corpus": self.out}
+
+
+class Guarded(StepOptions):
+    """A step that decides a corpus' rows, with thresholds that its result must meet to be published."""
+
+    max_rejected: Share = option("Fail if a larger share of the rows is rejected.", None, "SHARE")
+    max_drop: Share = option("Fail if the rows fall by a larger share of the last result's.", None, "SHARE")
+    max_unknown: Share = option(
+        "Fail if a larger share of the tokens are words that the last result lacks.", None, "SHARE"
+    )

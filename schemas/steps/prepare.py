@@ -12,6 +12,7 @@ from tenor.schemas.steps.base import (
     Commas,
     Encoding,
     Factors,
+    Guarded,
     Language,
     Many,
     Numbered,
@@ -35,7 +36,7 @@ class LikeOptions(StepOptions):
             raise ValueError(f"--like sets {', '.join(given)} itself. Give one or the other.")
 
 
-class Ingest(StepOptions):
+class Ingest(Guarded):
     """Read raw files into a tokenised corpus, and check that its two sides are in step."""
 
     command = "ingest"
@@ -138,7 +139,7 @@ class Annotate(LikeOptions):
         return self
 
 
-class Clean(StepOptions):
+class Clean(Guarded):
     """Drop the pairs that Moses cannot train on, and list them in _rejects/."""
 
     command = "clean"

@@ -76,3 +76,13 @@ class Show(Options):
 
     folder: Path = option("Any folder that a step wrote.")
     rows: int | None = option("How many rows to print. Default: 5, or all of a model's topics.", None, "N", ge=0)
+
+
+class Report(Options):
+    """Write report.html, one self-contained page about the results in a folder."""
+
+    command = "report"
+    function = "report.page:report"
+    positional = ("folder",)
+
+    folder: Path = option("A step's output, or a folder that holds several. The page is written there.")

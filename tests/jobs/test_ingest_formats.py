@@ -265,7 +265,7 @@ def test_text_without_documents_is_cut_into_runs_that_no_part_divides(corpus_of,
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_a_large_plain_file_is_read_by_byte_ranges(tmp_path, out, monkeypatch, end):
     monkeypatch.setattr("tenor.jobs.staging.ranges.RANGE_BYTES", 256)
-    monkeypatch.setattr("tenor.jobs.staging.decode.TASK_BYTES", 8)
+    monkeypatch.setattr("tenor.jobs.staging.ranges.TASK_BYTES", 8)
     en, fr = parallel_text(200)
     file = write_lines(tmp_path / "a.tsv", ["A title", "en\tfr", *map("\t".join, zip(en, fr, strict=True))], end=end)
     corpus = ingest(file, out=out)

@@ -87,6 +87,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_model(trained, out, monkeyp
         patch.setattr(Checkpoint, "save", save_and_die)
         with pytest.raises(KeyboardInterrupt):
             tenor.topics.train(trained[0], **TRAINING, out=target)
+    caplog.clear()
     with caplog.at_level(logging.INFO, "tenor"):
         assert digests(tenor.topics.train(trained[0], **TRAINING, out=target)) == digests(trained[1])
     assert "resuming after sweep" in caplog.text

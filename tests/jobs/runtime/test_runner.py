@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import tenor
 from samples import digests, read_lines, write_lines
 from tenor.jobs import ingest as ingest_job
 from tenor.jobs.runtime import publish
-from tenor.jobs.runtime.storage import Location, redact
+from tenor.jobs.runtime.storage import Location
 
 
 @pytest.fixture
@@ -140,6 +141,39 @@ def test_damage_to_an_input_folder_is_noticed(ingest, tmp_path, out):
         tenor.export(corpus, out=out())
 
 
-def test_messages_show_no_credentials():
-    assert redact("s3://key:se/cr@t@bucket/a?endpoint_override=x") == "s3://bucket/a"
-    assert redact("s3://bucket/a@b/part-?.gz") == "s3://bucket/a@b/part-?.gz"
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("s3://key:se/cr@t@bucket/a?endpoint_override=x is bad", "s3://bucket/a is bad"),
+        ("Cannot parse 's3://key:secret@bucket?region=x'.", "Cannot parse 's3://bucket'."),
+        ("s3://bucket/a@b/part-?.gz, line 2: me@home", "s3://bucket/a@b/part-?.gz, line 2: me@home"),
+    ],
+)
+def test_messages_show_no_credentials(message, shown):
+    assert str(tenor.InputError(message)) == shown
+
+
+@pytest.mark.parametrize(
+    ("lines", "option", "message"),
+    [
+        (["one\tun"] * 3 + ["summer\tété"], "max_rejected", "25.00% of the rows were rejected"),
+        (["one\tun"] * 3, "max_drop", "25.00% of the last result's 4 rows"),
+        (["one\tun"] * 3 + ["two\tdeux"], "max_unknown", "25.00% of the tokens"),
+    ],
+)
+def test_a_result_past_a_threshold_is_not_published(ingest, tmp_path, lines, option, message):
+    write_lines(tmp_path / "in/a.tsv", ["One\tUn"] * 4)
+    before = digests(ingest(skip_bad=True, **{option: 0.2}))
+    write_lines(tmp_path / "in/a.tsv", lines, "latin-1")
+    with pytest.raises(tenor.InputError, match=message):
+        ingest(skip_bad=True, **{option: 0.2})
+    assert digests(tenor.load(tmp_path / "out")) == before
+    assert digests(ingest(skip_bad=True, **{option: 0.25})) != before
+
+
+def test_logs_can_be_json_lines(cli, ingest, out):
+    corpus = ingest()
+    done = [json.loads(line) for line in cli("export", corpus, "--out", out(), "--json-logs")[2].splitlines()][-1]
+    assert (done["step"], done["counts"]["lines"]) == ("export", 1)
+    status, _, messages = cli("export", out(), "--out", out(), "--json-logs")
+    assert (status, json.loads(messages)["level"]) == (2, "error")

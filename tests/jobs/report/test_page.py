@@ -1,0 +1,66 @@
+import pytest
+from lxml import html
+
+import tenor
+from samples import planted, write_lines
+
+MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    work, (en, fr, docs) = tmp_path_factory.mktemp("run"), planted(12)
+    en[0], en[1], fr[1], docs[:10] = MARKUP + " fish1" * 80, "good " + MARKUP, "bon " + MARKUP, [MARKUP] * 10
+    files = [write_lines(work / name, lines) for name, lines in (("en", en), ("fr", fr), ("docs", docs))]
+    corpus = tenor.ingest(*files[:2], docs=files[2], src="en", tgt="fr", tokenized=True, out=work / "corpus")
+    tenor.align(tenor.clean(tenor.annotate(corpus, out=work / "marked"), out=work / "clean"), out=work / "aligned")
+    topics = tenor.topics.train(corpus, topics=4, sweeps=50, out=work / "topics")
+    wrong = {"fish": "taxe", "rail": "war", "tax": "fish", "war": "rail"}
+    lines = []
+    for number, right in enumerate(fr[2:], 2):
+        word = right.split()[1]
+        lines += [
+            f"{number} ||| {text} ||| LM0= -1 ||| -1" for text in (right.replace(word, wrong[word[:-2]] + "1é"), right)
+        ]
+    tenor.rerank(write_lines(work / "nbest", lines), corpus=corpus, method="context", topics=topics, out=work / "best")
+    return html.parse(tenor.report(work).strip())
+
+
+def cells(page, heading):
+    rows = page.xpath(f"(//h3[starts-with(., '{heading}')])[1]/following-sibling::*[1]//tr")
+    return [[cell.text_content().strip() for cell in row] for row in rows]
+
+
+def test_each_result_is_listed_in_the_order_made(page):
+    assert [link.text.split("/")[1] for link in page.xpath("//a")] == [
+        "corpus",
+        "marked",
+        "clean",
+        "aligned",
+        "topics",
+        "best",
+    ]
+
+
+def test_markup_in_a_corpus_stays_text(page):
+    assert page.xpath("//script | //img | //*[@src] | //link") == []
+    ((reason, count, example),) = cells(page, "Rejects")
+    assert (reason, count) == ("too long", "1")
+    assert MARKUP in example
+    assert cells(page, "Gain by document")[2][0] == MARKUP
+
+
+def test_lengths_count_every_sentence(page):
+    assert [row[2] for row in cells(page, "Sentences by length")[1:10]] == ["119", *"0000000", "1"]
+
+
+def test_the_gain_is_that_of_the_changes_shown(page):
+    _, (name, sentences, before, after, _), *_ = cells(page, "Gain by document")
+    assert (name, sentences) == ("All", "120")
+    assert float(after) > float(before)
+    assert len(page.xpath("//del")) == len(page.xpath("//ins")) > 0
+
+
+def test_a_folder_with_no_result_is_refused(tmp_path):
+    with pytest.raises(tenor.InputError, match="holds no finished output"):
+        tenor.report(tmp_path)
