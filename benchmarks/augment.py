@@ -1,4 +1,7 @@
-"""What key-word pairs do to Moses' BLEU. Each system has the same weights and the same language model."""
+"""What key-word pairs do to Moses' BLEU. Each system has the same weights and the same language model.
+
+The variant is chosen on dev, at the first size.
+"""
 
 import argparse
 import json
@@ -31,6 +34,7 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
     sets = {name: ingest_set(options.sets / name, scratch / name) for name in ("dev", "ted2010", "news2013")}
     tenor.concat(sets["ted2010"], sets["news2013"], out=scratch / "test")
     print_header("Pairs", "Set", "System", "Added", "BLEU", "p")
+    variants = list(VARIANTS)
     for pairs in options.augment_pairs:
         write_europarl(options.data, scratch / "raw", pairs)
         corpus = tenor.clean(
@@ -38,13 +42,16 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
         )
         corpora = {"None": tenor.align(corpus, out=scratch / "aligned")}
         added = {"None": 0}
-        for number, (name, (settings, again)) in enumerate(VARIANTS.items()):
+        for number, name in enumerate(variants):
+            settings, again = VARIANTS[name]
             augmented = tenor.augment(corpora["None"], **settings, out=scratch / f"augmented-{number}")
             corpora[name] = tenor.align(augmented, out=scratch / "again") if again else augmented
             added[name] = augmented.counts["added"]
-        scores = {"dev": _scores(options, corpora, scratch / "dev")}
-        best = max(VARIANTS, key=lambda name: scores["dev"][name]["bleu"])
-        scores["both tests"] = _scores(options, {name: corpora[name] for name in ("None", best)}, scratch / "test")
+        scores = {}
+        if len(variants) > 1:
+            scores["dev"] = _scores(options, corpora, scratch / "dev")
+            variants = [max(variants, key=lambda name: scores["dev"][name]["bleu"])]
+        scores["both tests"] = _scores(options, {name: corpora[name] for name in ("None", *variants)}, scratch / "test")
         for test, systems in scores.items():
             for name, each in systems.items():
                 chance = f"{each['p_bleu']:.3f}" if each["p_bleu"] else ""

@@ -18,6 +18,7 @@ TABLES = ("phrase-table.gz", "reordering-table.wbe-msd-bidirectional-fe.gz")
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("phrases")
     group.add_argument("--aligned", type=Path, help="A lower-cased en-fr corpus with links: the baseline's.")
+    group.add_argument("--moses-pairs", type=int, help="The size at which Moses is run. Default: the whole corpus.")
 
 
 def run(options: argparse.Namespace, scratch: Path) -> None:
@@ -25,7 +26,8 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
         sys.exit("Name a corpus with links with --aligned.")
     text, rows = Path(tenor.export(options.aligned, out=scratch / "text")), tenor.load(options.aligned).rows
     print_header("Pairs", "System", "Rows", "Time", "Memory", "Disk", "Ratio", "Lines that differ")
-    for pairs in (100, rows // 10, rows):
+    compared = options.moses_pairs or rows
+    for pairs in sorted({100, rows // 10, compared, rows}):
         for name in ("en", "fr", "align"):
             with (text / f"corpus.{name}").open("rb") as file:
                 (scratch / f"head.{name}").write_bytes(b"".join(islice(file, pairs)))
@@ -42,7 +44,7 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
             "",
             "",
         )
-        if options.moses and pairs == rows:
+        if options.moses and pairs == compared:
             theirs = _train_model(options.moses.resolve(), scratch)
             differing = sum(_differing(scratch / "ours" / name, scratch / "model" / name) for name in TABLES)
             print_row(
