@@ -57,7 +57,7 @@ def _matrices(corpus: Any, unseen: Any) -> tuple[dict[str, Any], int]:
     seen = corpus.table(["src_word", "tgt_word"]).take(np.random.default_rng(0).permutation(corpus.rows))
     rows = pa.concat_tables([seen, unseen.table(seen.column_names)])
     sources, targets = (Words.split(side).lower() for side in rows.columns)
-    found = {}
+    found: dict[str, Any] = {}
     for name, matrix, least in (
         ("x", examples.source_features(sources)[0], 2),
         ("y", examples.target_labels(targets, 9)[0], 9),

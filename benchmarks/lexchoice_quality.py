@@ -23,7 +23,11 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
     trained = {
         method: tenor.lexchoice.train(lexicon, method=method, out=work / method) for method in ("maxent", "sfst")
     }
-    ways = {"": {}, ", `--order`": {"order": True}, ", `--order --lexicon`": {"order": True, "lexicon": lexicon}}
+    ways: dict[str, dict[str, object]] = {
+        "": {},
+        ", `--order`": {"order": True},
+        ", `--order --lexicon`": {"order": True, "lexicon": lexicon},
+    }
     lines = {"Moses' 1-best": "".join(write_first(options, name, scratch).read_text() for name in TESTS)}
     for method, model in trained.items():
         for way, settings in ways.items():
@@ -31,7 +35,7 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
             lines[f"{method}{way} ({made.manifest.seconds:.0f} s)"] = Path(made, "best.txt").read_text()
     print_header("System", *(f"{name}: {score}" for name in TESTS for score in ("F", "BLEU")))
     for system, text in lines.items():
-        rest, cells = text.split("\n"), []
+        rest, cells = text.split("\n"), list[str]()
         for name in TESTS:
             rows = tenor.load(work / name).rows
             (scratch / "own").write_text("\n".join([*rest[:rows], ""]))

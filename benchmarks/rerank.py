@@ -130,7 +130,7 @@ def _tuning(options: argparse.Namespace, work: Path, scratch: Path) -> None:
     programs, nbest = options.moses.resolve() / "bin", options.lists.resolve() / "dev.nbest"
     with nbest.open() as file:
         features = file.readline().split("|||")[2].replace("= ", "=").split()
-    named = list(accumulate(features, lambda last, each: each if "=" in each else last))
+    named: list[str] = list(accumulate(features, lambda last, each: each if "=" in each else last))
     labels = [each.partition("=")[0] for each in named]
     (scratch / "weights").write_text("".join(f"{label}= 0.1\n" for label in labels))
     theirs = shell(

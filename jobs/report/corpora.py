@@ -52,7 +52,7 @@ def _spread(items: list[T]) -> list[T]:
 
 def _rejects(corpus: Folder) -> list[tuple[str, int, list[dict[str, Any]]]]:
     """The commonest reasons, each with its count and some examples."""
-    counts, examples = Counter[str](), defaultdict(list)
+    counts, examples = Counter[str](), defaultdict[str, list[dict[str, Any]]](list)
     for name in _spread([name for name in corpus.manifest.files if name.startswith("_rejects/")]):
         for reject in map(json.loads, corpus.blob(name).read().splitlines()):
             counts[reject["reason"]] += 1

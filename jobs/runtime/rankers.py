@@ -58,11 +58,11 @@ class RankerFiles:
         if all(side.sentiment for side in sides):
             ours, theirs = (annotator(side, self.files).labeller for side in sides)
             sentiment = ours, theirs
-        aligner = AlignmentModel.among(self.files)
+        lexicon = lexicon_of(aligner) if (aligner := AlignmentModel.among(self.files)) else None
         names = NOISE, *map(words_name, self.recipe.sides), *map(network_name, STEPS)
         context = _context_model(*(self.files[name] for name in names)) if NOISE in self.files else None
-        choice = ChoiceModel.among(self.files)
-        return Models(topics, sentiment, aligner and lexicon_of(aligner), context, choice and chooser_of(choice))
+        chooser = chooser_of(choice) if (choice := ChoiceModel.among(self.files)) else None
+        return Models(topics, sentiment, lexicon, context, chooser)
 
     def ranker(self) -> Ranker:
         weights = self.weights().to_pydict()

@@ -22,7 +22,7 @@ class Candidates(NamedTuple):
     probabilities: Floats
 
     @property
-    def crowding(self) -> Floats:
+    def crowding(self) -> Ints:
         """How many candidates stand before each."""
         return ranks(self.words.sentence_of)
 

@@ -42,7 +42,8 @@ class Examples(NamedTuple):
 def source_features(sources: Words) -> tuple[Any, pa.Array]:
     """A sparse matrix of sentences by n-grams, and the n-grams, the most frequent first."""
     sentence_of = sources.sentence_of
-    starts, grams = np.arange(len(sources.ids)), np.zeros(len(sources.ids), np.int64)
+    starts: Ints = np.arange(len(sources.ids))
+    grams: Ints = np.zeros(len(sources.ids), np.int64)
     rows, columns, spelt, counts = [], [], [], list[Ints]()
     for length in range(1, ORDER + 1):
         fits = starts + length <= sources.offsets[sentence_of[starts] + 1]

@@ -117,6 +117,6 @@ def _sums(model: Floats, rows: Ints) -> tuple[float, float]:
 
 
 @inner_loop
-def _move(model: Floats, rows: Ints, change: float) -> None:
+def _move(model: Floats, rows: Ints, change: np.float32) -> None:
     for row in rows:
         model[row, 0] += model[row, 1] * change
