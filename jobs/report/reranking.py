@@ -1,7 +1,6 @@
 """What the report says of a reranking: some changes as word differences, and the gain in each document."""
 
 import json
-from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +14,7 @@ from tenor.jobs.tools.evaluate import MOST_ROWS, as_tokens
 from tenor.schemas.corpus import column
 from tenor.udfs.corpus.documents import doc_starts
 from tenor.udfs.metrics.bleu import bleu, statistics
+from tenor.udfs.text.differences import pieces
 
 MOST_CHANGES, MOST_DOCUMENTS = 50, 200
 CHANGES = "changes/part-00000.jsonl"
@@ -33,8 +33,7 @@ def describe(result: Folder, folders: list[Folder]) -> dict[str, Any]:
 
 
 def _pieces(before: str, after: str) -> list[tuple[str, str]]:
-    old, new = before.split(), after.split()
-    return [(" ".join(old[a:b]), " ".join(new[c:d])) for _, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes()]
+    return [(" ".join(old), " ".join(new)) for old, new in pieces(before.split(), after.split())]
 
 
 def _gains(result: Folder, corpus: Folder, changes: list[dict[str, Any]]) -> list[tuple[str, int, float, float]]:

@@ -119,6 +119,13 @@ def test_a_bad_glossary_is_refused(linked, out, tmp_path, lines, message):
         tenor.augment(linked(), glossary=write_lines(tmp_path / "terms.tsv", lines), out=out())
 
 
+@pytest.mark.parametrize("score", ["0.75", "0,75", "7.5E-01"])
+def test_a_score_is_read_as_a_spreadsheet_writes_it(linked, out, tmp_path, score):
+    glossary = write_lines(tmp_path / "g.tsv", ["en\tfr\tscore", f"oak\tchêne\t{score}"])
+    corpus = tenor.augment(linked(), glossary=glossary, mine="none", out=out())
+    assert read_lines(corpus, "_pairs.tsv")[1:] == ["oak\tchêne\tglossary\t0.75"]
+
+
 def test_a_formula_stays_text_in_the_list(linked, out, tmp_path):
     corpus = tenor.augment(linked(), glossary=write_lines(tmp_path / "g.tsv", ["=1+1\t@x"]), mine="none", out=out())
     assert read_lines(corpus, "_pairs.tsv")[1:] == [" =1+1\t @x\tglossary\t1"]

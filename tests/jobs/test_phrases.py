@@ -98,6 +98,13 @@ def test_markers_from_a_file(linked, out, tmp_path):
     assert counts_of(table) == plain_counts(rows, keeps=lambda word, _: word in ("cat", "chat", "Zoo", ","))
 
 
+def test_an_empty_file_of_markers_is_refused(linked, out, tmp_path):
+    with pytest.raises(tenor.InputError, match="has no words"):
+        tenor.phrases(
+            linked(random_pairs(9)), filter="open-words", markers=write_lines(tmp_path / "m", [""]), out=out()
+        )
+
+
 @pytest.mark.parametrize("smoothing", [None, "kneser-ney"])
 def test_buckets_and_a_test_set_change_no_score(linked, corpus_of, out, request, smoothing):
     corpus = linked(random_pairs(300))

@@ -107,6 +107,6 @@ def _entry(src: str, tgt: str, kind: str = "", score: str = "") -> dict[str, obj
         raise ValueError("an entry needs a phrase and its translation. Fill in the other, or delete the row")
     if (kind := kind.lower() or GLOSSARY) not in (kinds := (*get_args(MinedKind), GLOSSARY)):
         raise ValueError(unknown("kind", kind, kinds).rstrip("."))
-    if not re.fullmatch(r"\d*[.,]?\d+|", score):
+    if not re.fullmatch(r"(\d*[.,]?\d+([eE][-+]?\d\d?)?)?", score):
         raise ValueError(f"the score '{score}' is no number")
     return {"kind": kind, "src": src, "tgt": tgt, "score": float(score.replace(",", ".") or 1)}

@@ -14,8 +14,8 @@ from tenor.schemas.errors import InputError
 from tenor.udfs.arrays import Ints
 from tenor.udfs.formats.delimited import find_dialect, read_records
 from tenor.udfs.formats.lines import read_lines, sound_lines
-from tenor.udfs.rerank.changes import swaps
 from tenor.udfs.text.closed_words import function_words
+from tenor.udfs.text.differences import swaps
 
 MARGIN = 5  # The sentences at either end of a document, which lack a full context.
 STEM = 5  # Inflection is ignored by comparing this many first letters.

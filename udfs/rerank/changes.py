@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
 import numpy as np
 
 from tenor.udfs.arrays import Ints
 from tenor.udfs.rerank.lists import Features, Lists
+from tenor.udfs.text.differences import swaps
 
 MOST_REASONS = 3
 
@@ -38,9 +38,3 @@ def change_lines(lists: Lists, ranks: Ints, contributions: Features, first_line:
             }
             swapped = [[" ".join(each) for each in pair] for pair in swaps(old.split(), new.split())]
             yield json.dumps(fields | {"swaps": swapped, "features": reasons}, ensure_ascii=False) + "\n"
-
-
-def swaps(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    for kind, start, end, other_start, other_end in SequenceMatcher(None, old, new).get_opcodes():
-        if kind != "equal":
-            yield old[start:end], new[other_start:other_end]
