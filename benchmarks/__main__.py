@@ -3,7 +3,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-NAMES = """prepare topics topics-quality topics-scale align augment rerank phrases phrases-quality
+NAMES = """prepare nightly topics topics-quality topics-scale align augment rerank phrases phrases-quality
 lm lexchoice lexchoice-quality"""
 BENCHMARKS = {name: import_module(f"benchmarks.{name.replace('-', '_')}") for name in NAMES.split()}
 

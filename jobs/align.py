@@ -13,6 +13,7 @@ from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.checkpoints import Checkpoint
 from tenor.jobs.runtime.corpus import Written, corpus_outcome, require_pairs, write_part
 from tenor.jobs.runtime.folder import Folder, PartFile
+from tenor.jobs.runtime.reuse import write_parts
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.runtime.vocabularies import count_lower_words
 from tenor.schemas.corpus import WORDS
@@ -47,7 +48,9 @@ def align(options: Align, build: Build, corpus: Folder, model: Folder | None) ->
         return written
 
     traits = corpus.manifest.traits.replace(links=True)
-    outcome = corpus_outcome(build.map_parts(write, corpus.parts), corpus.recipe, traits, corpus.models)
+    digests = [blob.stored.sha256 for blob in trained.files.values()]
+    written = write_parts(build, write, corpus.parts, PartFile.weight, lambda part: (part.digest(), digests))
+    outcome = corpus_outcome(written, corpus.recipe, traits, corpus.models)
     outcome.files |= trained.files
     if too_long := outcome.counts.get("too_long"):
         outcome.notes.append(f"Pairs with over {LONGEST} tokens on a side, which got no links: {too_long:,}.")

@@ -9,6 +9,7 @@ from tenor.jobs.runtime.corpus import Written, corpus_outcome, write_part
 from tenor.jobs.runtime.folder import Folder, PartFile
 from tenor.jobs.runtime.raw_files import RawFile
 from tenor.jobs.runtime.recipes import annotator, followed_side
+from tenor.jobs.runtime.reuse import write_parts
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.staging.decode import decode
 from tenor.jobs.staging.sources import companion
@@ -81,7 +82,7 @@ def annotate(
         )
         for each in corpus.parts
     ]
-    written = build.map(write, items, lambda item: item[0].weight())
+    written = write_parts(build, write, items, lambda item: item[0].weight(), lambda item: (item[0].digest(), sides))
     outcome = corpus_outcome(written, corpus.recipe.replace(sides=sides), corpus.manifest.traits, models)
     outcome.notes = notes
     return outcome

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.corpus import Written, corpus_outcome, first_lines, write_part
 from tenor.jobs.runtime.folder import Folder, PartFile
+from tenor.jobs.runtime.reuse import Reuse
 from tenor.jobs.runtime.storage import Blob
 from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
@@ -44,10 +45,12 @@ def clean(options: Clean, build: Build, corpus: Folder, exclude: list[Folder]) -
         written.counts = Counter(f"rejected_{reason}".replace(" ", "_") for reason in reasons.drop_null().to_pylist())
         return written
 
-    judged = build.map(judge, [(part, copies.get(part.number)) for part in parts], lambda item: item[0].weight())
+    reuse = Reuse.of(build, map(PartFile.digest, parts))
+    new = parts[reuse.done :]
+    judged = build.map(judge, [(part, copies.get(part.number)) for part in new], lambda item: item[0].weight())
     verdicts, kept = zip(*judged, strict=True)
-    items = list(zip(parts, verdicts, first_lines(kept), strict=True))
-    written = build.map(write, items, lambda item: item[0].weight())
+    items = list(zip(new, verdicts, first_lines(kept, reuse.kept), strict=True))
+    written = reuse.followed_by(build.map(write, items, lambda item: item[0].weight()))
     outcome = corpus_outcome(written, corpus.recipe, corpus.manifest.traits, corpus.models)
     if not outcome.parts:
         reasons = ", ".join(name[9:].replace("_", " ") for name in outcome.counts if name.startswith("rejected_"))

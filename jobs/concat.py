@@ -3,6 +3,7 @@
 from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.corpus import Written, corpus_outcome, first_lines, write_part
 from tenor.jobs.runtime.folder import Folder
+from tenor.jobs.runtime.reuse import write_parts
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.staging.drafts import Draft, unique_doc_names
 from tenor.schemas.errors import InputError
@@ -13,17 +14,7 @@ def concat(options: Concat, build: Build, corpus: list[Folder]) -> Outcome:
     first = corpus[0]
     for other in corpus[1:]:
         _require_alike(first, other)
-    drafts = [
-        Draft(
-            each.blob,
-            each.part.rows,
-            each.part.first_doc if each.continues else None,
-            each.part.last_doc,
-            False,
-        )
-        for folder in corpus
-        for each in folder.parts
-    ]
+    drafts = [Draft.of(each.part, each.blob, each.continues) for folder in corpus for each in folder.parts]
     new_names, notes = unique_doc_names(build, drafts)
     columns = first.parts[0].table().column_names
 
@@ -33,7 +24,13 @@ def concat(options: Concat, build: Build, corpus: list[Folder]) -> Outcome:
 
     lines = first_lines(draft.kept for draft in drafts)
     items = [(draft, lines[number], new_names.get(number)) for number, draft in enumerate(drafts)]
-    written = build.map(write, items, lambda item: item[0].blob.stored.size)
+    written = write_parts(
+        build,
+        write,
+        items,
+        lambda item: item[0].blob.stored.size,
+        lambda item: (item[0].blob.stored, item[0].first_doc),
+    )
     traits = first.manifest.traits.replace(real_docs=all(each.manifest.traits.real_docs for each in corpus))
     outcome = corpus_outcome(written, first.recipe, traits, first.models)
     outcome.notes = notes

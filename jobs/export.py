@@ -10,9 +10,11 @@ from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.context import InContext, in_context, keywords_of
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.recipes import ExportedSide, followed_side
-from tenor.jobs.runtime.storage import Blob
+from tenor.jobs.runtime.reuse import Reuse
+from tenor.jobs.runtime.storage import Blob, Head
 from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
+from tenor.schemas.manifest import Made
 from tenor.schemas.recipe import SENTIMENT_FACTORS, Factor, Layout, Recipe
 from tenor.schemas.steps.prepare import Export
 from tenor.udfs.arrays import Bytes, whole, with_columns
@@ -37,6 +39,7 @@ def export(options: Export, build: Build, corpus: Folder, like: Folder | None) -
         if options.side in (None, side)
     ]
     plain = {"corpus.docs": "doc"} | ({"corpus.align": "links"} if traits.links and not options.side else {})
+    suffix = ".gz" * options.gzip
 
     def read(item: InContext) -> pa.Table:
         """In comparable documents, just the rows that have the side."""
@@ -53,12 +56,16 @@ def export(options: Export, build: Build, corpus: Folder, like: Folder | None) -
             texts["corpus.keywords"] = keyword_lines(whole(rows["keywords"]))
         for side in sides:
             texts |= factored.side_files(f"corpus.{side.held.lang}", side.values(rows), layout.style)
-        return len(rows), {name: build.save([_packed(text, options.gzip)]) for name, text in texts.items()}
+        return len(rows), {name + suffix: build.save([_packed(text, options.gzip)]) for name, text in texts.items()}
 
     items = in_context(corpus.parts)
-    written = build.map(write, items, InContext.weight)
-    pieces = {name + ".gz" * options.gzip: [files[name] for _, files in written] for name in written[0][1]}
-    files = build.join(pieces)
+    reuse = Reuse.of(build, ((item.digests() if remade else item.part.digest(), recipe, traits) for item in items))
+    written = build.map(write, items[reuse.done :], InContext.weight)
+    files = build.join({name: [*_head(reuse, name), *(own[name] for _, own in written)] for name in written[0][1]})
+    made = reuse.made + [
+        Made(key=key, counts={"lines": lines} | {name: blob.stored.size for name, blob in own.items()})
+        for key, (lines, own) in zip(reuse.keys[reuse.done :], written, strict=True)
+    ]
 
     if len(sides) == 2 and layout.style in ("moses", "joined"):
         args = factored.train_model_args(layout, *(side.held.lang for side in sides))
@@ -67,8 +74,16 @@ def export(options: Export, build: Build, corpus: Folder, like: Folder | None) -
         if layout.style == "marian" and len(side.factors) > 1 and not like:
             values = {factor: _all_values(build, read, items, side, factor) for factor in side.factors}
             files[f"vocab.{side.held.lang}.fsv"] = build.save([factored.marian_vocabulary(values).encode()])
-    counts = {"rows_in": corpus.rows, "lines": sum(lines for lines, _ in written)}
-    return Outcome("export", recipe, files | models, counts, traits)
+    counts = {"rows_in": corpus.rows, "lines": sum(each.counts["lines"] for each in made)}
+    return Outcome("export", recipe, files | models, counts, traits, made=made)
+
+
+def _head(reuse: Reuse, name: str) -> list[Head]:
+    """What stays of one of the last export's files."""
+    if not reuse.last or not reuse.made:
+        return []
+    blob = reuse.last.blob(name)
+    return [Head(blob.location, blob.stored, sum(each.counts[name] for each in reuse.made))]
 
 
 def _recipe(options: Export, corpus: Folder, like: Folder | None) -> tuple[Recipe, Layout]:

@@ -8,6 +8,7 @@ from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.context import InContext, in_context, keywords_of
 from tenor.jobs.runtime.corpus import Written, corpus_outcome, write_part
 from tenor.jobs.runtime.folder import Folder
+from tenor.jobs.runtime.reuse import write_parts
 from tenor.jobs.runtime.topic_models import TopicModel
 from tenor.schemas.recipe import KeywordRecipe
 from tenor.schemas.steps.topics import Keywords
@@ -27,6 +28,6 @@ def keywords(options: Keywords, build: Build, corpus: Folder, topics: Folder) ->
         written.counts = Counter(no_keyword=pc.equal(pc.list_value_length(found), 0).true_count)
         return written
 
-    written = build.map(write, in_context(corpus.parts), InContext.weight)
+    written = write_parts(build, write, in_context(corpus.parts), InContext.weight, InContext.digests)
     models = corpus.models | {name: table}
     return corpus_outcome(written, corpus.recipe.replace(keywords=recipe), corpus.manifest.traits, models)

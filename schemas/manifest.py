@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from pydantic import Field
+
 from tenor.schemas.recipe import Recipe, Record
 from tenor.schemas.version import FORMAT_VERSION, VERSION
 
@@ -40,6 +42,16 @@ class Part(Record):
         return previous is not None and previous.last_doc == self.first_doc
 
 
+class Made(Record):
+    """What one task of a row-by-row step made, so that a later run can keep it."""
+
+    key: str
+    counts: dict[str, int]
+    part: str = ""  # The names of its files, where it has them.
+    rejects: str = ""
+    rejected: int = 0
+
+
 class Traits(Record):
     """What a corpus' rows mean."""
 
@@ -70,4 +82,5 @@ class Manifest(Record):
     libraries: dict[str, str]
     traits: Traits
     parts: list[Part]
+    made: list[Made] = Field(default_factory=list)
     files: dict[str, StoredFile]

@@ -1,7 +1,7 @@
 """What a step's function is given to work with, and what it hands back."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tenor.jobs.runtime.folder import PartFile
 from tenor.jobs.runtime.storage import Blob, Location
 from tenor.jobs.runtime.tasks import Item, Result, Tasks
-from tenor.schemas.manifest import Kind, Part, Provenance, StoredFile, Traits
+from tenor.schemas.manifest import Kind, Made, Part, Provenance, StoredFile, Traits
 from tenor.schemas.recipe import Recipe
 from tenor.udfs.arrays import summed, with_columns
 
@@ -29,6 +29,7 @@ class Build(Tasks):
 
     scratch: Location
     provenance: Provenance
+    reusable: Location | None  # The result that this one replaces, if its parts may be kept.
 
     def map_parts(self, function: Callable[[PartFile], Result], parts: Sequence[PartFile]) -> list[Result]:
         return self.map(function, parts, PartFile.weight)
@@ -91,23 +92,26 @@ class Build(Tasks):
         digest = hashlib.sha256(repr(table.to_pydict()).encode()).hexdigest()
         return f"_recipe/{digest[:16]}.model", self.save_table(table)
 
-    def join(self, files: dict[str, list[Blob]]) -> dict[str, Blob]:
+    def join(self, files: Mapping[str, Sequence[Blob]]) -> dict[str, Blob]:
         """Each file from its pieces."""
 
-        def join(pieces: list[Blob]) -> Blob:
+        def join(pieces: Sequence[Blob]) -> Blob:
             return pieces[0] if len(pieces) == 1 else self.save(block for piece in pieces for block in piece.blocks())
 
-        def cost(pieces: list[Blob]) -> int:
+        def cost(pieces: Sequence[Blob]) -> int:
             """Copying is far quicker than other work on as many bytes."""
             return sum(piece.stored.size for piece in pieces) // 32
 
         return dict(zip(files, self.map(join, list(files.values()), cost), strict=True))
 
     def adopt(self, blobs: dict[str, Blob]) -> dict[str, Blob]:
-        """The same files, copied to the scratch folder where they belong to an input."""
+        """The same files, copied to the scratch folder unless they are there, or in their place in the last result."""
+
+        def is_ours(name: str, location: Location) -> bool:
+            return location.parent == self.scratch or bool(self.reusable and location == self.reusable / name)
+
         return {
-            name: blob if blob.location.parent == self.scratch else self.save(blob.blocks())
-            for name, blob in blobs.items()
+            name: blob if is_ours(name, blob.location) else self.save(blob.blocks()) for name, blob in blobs.items()
         }
 
 
@@ -121,6 +125,7 @@ class Outcome:
     counts: dict[str, int]
     traits: Traits = field(default_factory=Traits)
     parts: list[Part] = field(default_factory=list)
+    made: list[Made] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     children: dict[str, "Outcome"] = field(default_factory=dict)  # Results of their own, in subfolders.

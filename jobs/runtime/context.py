@@ -23,6 +23,9 @@ class InContext:
     def weight(self) -> int:
         return self.part.weight()
 
+    def digests(self) -> list[str]:
+        return [each.digest() for each in (*self.before, self.part, *self.after)]
+
 
 def in_context(parts: list[PartFile]) -> list[InContext]:
     def sharing(doc: str, others: Iterable[int], edge: str) -> Iterator[PartFile]:

@@ -13,7 +13,7 @@ from tenor.jobs.runtime.build import Build, Outcome
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.storage import Blob
 from tenor.schemas.errors import InputError
-from tenor.schemas.manifest import Part, Traits
+from tenor.schemas.manifest import Made, Part, Traits
 from tenor.schemas.recipe import Recipe
 from tenor.udfs.arrays import with_columns
 from tenor.udfs.corpus.documents import doc_starts
@@ -30,6 +30,7 @@ class Written:
     rejects: Blob | None = None
     rejected: int = 0
     counts: Counter[str] = field(default_factory=Counter)
+    key: str = ""  # See `Reuse`.
 
 
 def require_pairs(corpus: Folder, step: str, links: bool = False) -> None:
@@ -49,9 +50,9 @@ def require_pairs(corpus: Folder, step: str, links: bool = False) -> None:
         )
 
 
-def first_lines(rows: Iterable[int]) -> list[int]:
+def first_lines(rows: Iterable[int], before: Iterable[Written] = ()) -> list[int]:
     """Where each part starts, given the parts' numbers of rows."""
-    return list(accumulate(rows, initial=0))[:-1]
+    return list(accumulate(rows, initial=sum(each.part.rows for each in before if each.part)))[:-1]
 
 
 def write_part(build: Build, rows: pa.Table, first_line: int, reasons: pa.Array | None = None) -> Written:
@@ -79,15 +80,18 @@ def write_part(build: Build, rows: pa.Table, first_line: int, reasons: pa.Array 
 def corpus_outcome(written: list[Written], recipe: Recipe, traits: Traits, models: dict[str, Blob]) -> Outcome:
     parts: list[Part] = []
     files = {name: models[name] for name in recipe.models}
-    documents = 0
+    documents, made = 0, []
     for number, each in enumerate(written):
+        part = rejects = ""
         if each.part and each.blob:
             documents += each.part.docs - each.part.continues(parts[-1] if parts else None)
-            parts.append(each.part.replace(name=f"part-{len(parts):05}.parquet"))
-            files[parts[-1].name] = each.blob
+            parts.append(each.part.replace(name=(part := f"part-{len(parts):05}.parquet")))
+            files[part] = each.blob
         if each.rejects:
-            files[f"_rejects/part-{number:05}.jsonl"] = each.rejects
+            files[rejects := f"_rejects/part-{number:05}.jsonl"] = each.rejects
+        if each.key:
+            made.append(Made(key=each.key, counts=each.counts, part=part, rejects=rejects, rejected=each.rejected))
     rows, rejected = sum(part.rows for part in parts), sum(each.rejected for each in written)
     counts = {"rows_in": rows + rejected, "rows_out": rows, "rejected": rejected, "documents": documents}
     counts |= sum((each.counts for each in written), Counter())
-    return Outcome("corpus", recipe, files, counts, traits, parts)
+    return Outcome("corpus", recipe, files, counts, traits, parts, made)

@@ -44,6 +44,9 @@ class PartFile:
     def weight(self) -> int:
         return self.blob.stored.size
 
+    def digest(self) -> str:
+        return self.blob.stored.sha256
+
 
 @dataclass(frozen=True, repr=False)
 class Folder:

@@ -2,7 +2,7 @@
 
 A run builds in `OUT/_build/`. It then writes a plan there, which commits it: from that moment on,
 whichever run finds the plan carries it out. The old manifest goes first and the new one comes last,
-with all old files gone before any new one arrives.
+with all old files gone before any new one arrives. A file that both results share stays where it is.
 """
 
 from collections.abc import Iterator
@@ -56,10 +56,11 @@ def publish(out: Location, files: dict[str, Blob]) -> None:
     for name in files.keys() - set(old):
         if (out / name).exists():
             raise InputError(f"{out / name} is in the way, and tenor did not write it. Move it elsewhere.")
-    new = {name: blob.location.path.removeprefix(f"{out.path}/") for name, blob in files.items()}
+    staying = {name for name, blob in files.items() if blob.location == out / name}
+    new = {name: blob.location.path.removeprefix(f"{out.path}/") for name, blob in files.items() if name not in staying}
     require_held(out)
     with (out / BUILD / PLAN).replacing() as file:
-        file.write(Plan(old=old, new=new).model_dump_json().encode())
+        file.write(Plan(old=[name for name in old if name not in staying], new=new).model_dump_json().encode())
     finish_publishing(out)
 
 

@@ -76,7 +76,7 @@ def open_input(paths: str | tuple[str, ...] | None, reads: Reads) -> Opened:
 
 def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenance, out: Location) -> None:
     started = time.monotonic()
-    build = Build(spark_settings(options), out / publish.BUILD, provenance)
+    build = Build(spark_settings(options), out / publish.BUILD, provenance, out if _is_reusable(out, options) else None)
     if options.force or not Checkpoint.load(build.scratch, provenance):
         publish.discard_build(out)
     build.scratch.make_folder()
@@ -98,6 +98,17 @@ def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenan
     finally:
         if not publish.interrupted(out) and not (build.scratch / CHECKPOINT).exists():
             publish.discard_build(out)
+
+
+def _is_reusable(out: Location, options: StepOptions) -> bool:
+    if options.force or not (out / MANIFEST).exists():
+        return False
+    last = Folder.open(out)
+    return _libraries().items() <= last.manifest.libraries.items() and not last.damaged()
+
+
+def _libraries() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
 
 
 def _function(options: Options) -> Callable[..., Any]:
@@ -183,9 +194,10 @@ def _with_manifests(outcome: Outcome, build: Build, provenance: Provenance, seco
         figures=outcome.figures,
         notes=outcome.notes,
         seconds=round(seconds, 2),
-        libraries={name: version(name) for name in LIBRARIES} | spark_version(),
+        libraries=_libraries() | spark_version(),
         traits=outcome.traits,
         parts=outcome.parts,
+        made=outcome.made,
         files={name: blob.stored for name, blob in files.items()},
     )
     return files | {MANIFEST: build.save([manifest.model_dump_json(indent=1).encode()])}

@@ -154,3 +154,16 @@ class Blob:
                 f"{self.location} is damaged or has changed since tenor wrote it. "
                 "Run the step that made it again, with --force."
             )
+
+
+@dataclass(frozen=True)
+class Head(Blob):
+    """A file's first bytes, to be joined with others. All of it is read, for the digest."""
+
+    size: int
+
+    def blocks(self) -> Iterator[bytes]:
+        left = self.size
+        for block in super().blocks():
+            yield block[:left]
+            left = max(left - len(block), 0)

@@ -29,7 +29,6 @@ class Chunk:
     rows: int
     sizes: dict[str, int]  # Bytes of text for each side.
     has_docs: bool
-    all_in_docs: bool
     doc_start: int | None  # A row at which a document starts.
 
 
@@ -113,7 +112,6 @@ def _chunk(build: Build, table: pa.Table, sides: list[str]) -> Chunk:
         len(table),
         {side: pc.sum(pc.binary_length(table[side])).as_py() for side in sides},
         has_docs=table["doc"].null_count < len(table),
-        all_in_docs=not table["doc"].null_count,
         doc_start=int(starts[0]) if len(starts) else None,
     )
 

@@ -1,12 +1,14 @@
 """Parts of a corpus before their rows are numbered and their documents have unique names."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from tenor.jobs.runtime.build import Build
 from tenor.jobs.runtime.storage import Blob
+from tenor.schemas.manifest import Part
 from tenor.udfs.arrays import Ints, to_numpy, with_columns
 from tenor.udfs.corpus import documents
 
@@ -18,6 +20,11 @@ class Draft:
     first_doc: str | None  # None where the first row is known to open a document.
     last_doc: str
     marks_opens: bool = True  # The table has an `opens` column.
+    unnamed: int = 0  # Rows for which the input names no document.
+
+    @classmethod
+    def of(cls, part: Part, blob: Blob, continues: bool) -> Self:
+        return cls(blob, part.rows, part.first_doc if continues else None, part.last_doc, False)
 
     def doc_starts(self, rows: pa.Table) -> Ints:
         return documents.doc_starts(rows["doc"], to_numpy(rows["opens"]) if self.marks_opens else None)
@@ -29,10 +36,12 @@ class Draft:
         return rows.drop_columns(["opens"] * self.marks_opens)
 
 
-def save_draft(build: Build, rows: pa.Table) -> Draft:
+def save_draft(build: Build, rows: pa.Table, unnamed: int = 0) -> Draft:
     """`rows` has a corpus' raw columns, `opens` and `fault`."""
     first_doc = None if rows["opens"][0].as_py() else rows["doc"][0].as_py()
-    return Draft(build.save_table(rows, "lz4"), rows["fault"].null_count, first_doc, rows["doc"][-1].as_py())
+    return Draft(
+        build.save_table(rows, "lz4"), rows["fault"].null_count, first_doc, rows["doc"][-1].as_py(), unnamed=unnamed
+    )
 
 
 def unique_doc_names(build: Build, drafts: list[Draft]) -> tuple[dict[int, Blob], list[str]]:

@@ -32,15 +32,16 @@ class Fault(NamedTuple):
     rows: int = 0  # How many rows --skip-bad leaves out for it. With 0 it stops the step regardless.
 
 
-def pair_up(build: Build, streams: dict[str, Stream], options: Ingest) -> list[Draft]:
-    mismatch = _length_mismatch(streams)
-    rows = min(stream.rows for stream in streams.values())
-    cuts = cut(sorted(streams.values(), key=lambda stream: stream.side != "docs"), rows)
+def pair_up(build: Build, batches: list[dict[str, Stream]], options: Ingest) -> dict[int, Draft]:
+    """The drafts, by their first rows."""
+    mismatch = next(filter(None, map(_length_mismatch, batches)), None)
     items = [
         (start, {side: stream.span(start, end) for side, stream in streams.items()})
-        for start, end in pairwise(cuts)
+        for streams in batches
+        for start, end in pairwise(cut(sorted(streams.values(), key=lambda stream: stream.side != "docs")))
         if start < end
     ]
+    rows = batches[-1]["src"].first + batches[-1]["src"].rows
     skip_bad = options.skip_bad and not mismatch
 
     def pair(item: tuple[int, dict[str, Span]]) -> Draft | str:
@@ -52,12 +53,13 @@ def pair_up(build: Build, streams: dict[str, Stream], options: Ingest) -> list[D
             if not (skip_bad and fault.rows):
                 way_out = "; --skip-bad leaves such rows out" * bool(fault.rows and not mismatch)
                 return f"{spans[fault.side].where(fault.row)}: {fault.problem}{way_out}."
-        return "" if mismatch else save_draft(build, _paired(sides, faults, start, options))
+        unnamed = min(each["doc"].null_count for each in sides.values())
+        return "" if mismatch else save_draft(build, _paired(sides, faults, start, options), unnamed)
 
     results = build.map(pair, items)
     if problems := [each for each in (mismatch, *results) if each and isinstance(each, str)]:
         raise InputError(" ".join(problems[: 2 if mismatch else 1]))
-    return [result for result in results if isinstance(result, Draft)]
+    return {start: result for (start, _), result in zip(items, results, strict=True) if isinstance(result, Draft)}
 
 
 def _length_mismatch(streams: dict[str, Stream]) -> str | None:

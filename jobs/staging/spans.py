@@ -51,16 +51,15 @@ class Span:
 
 
 class Stream:
-    """All files of one side, as one run of rows."""
+    """Files of one side, as one run of rows. Those are numbered from `first`."""
 
-    def __init__(self, files: list[Decoded], side: str) -> None:
-        self.files, self.side = files, side
+    def __init__(self, files: list[Decoded], side: str, first: int = 0) -> None:
+        self.files, self.side, self.first = files, side, first
         self.chunks = [(file.source, chunk) for file in files for chunk in file.chunks]
-        self.edges = offsets_of(np.array([chunk.rows for _, chunk in self.chunks], np.int64))
-        self.rows = int(self.edges[-1])
+        self.edges = first + offsets_of(np.array([chunk.rows for _, chunk in self.chunks], np.int64))
+        self.rows = int(self.edges[-1]) - first
         self.sizes = offsets_of(np.array([chunk.sizes[side] for _, chunk in self.chunks], np.int64))
         self.has_docs = any(chunk.has_docs for _, chunk in self.chunks)
-        self.all_in_docs = all(chunk.all_in_docs for _, chunk in self.chunks)
 
     def __str__(self) -> str:
         first = str(self.files[0])
@@ -83,14 +82,15 @@ class Stream:
         }
 
 
-def cut(streams: list[Stream], rows: int) -> list[int]:
+def cut(streams: list[Stream]) -> list[int]:
     """The rows at which parts start, and the last one's end. The first stream with documents gives them."""
+    first, end = streams[0].first, min(stream.first + stream.rows for stream in streams)
     natural = next((stream for stream in streams if stream.has_docs), streams[0]).doc_starts()
     candidates = sorted(natural.union(*(stream.edges.tolist() for stream in streams)))
-    sizes = sum(np.interp(candidates, stream.edges, stream.sizes + ROW_BYTES * stream.edges) for stream in streams)
-    cuts, size_before = [0], 0.0
+    sizes = sum(np.interp(candidates, each.edges, each.sizes + ROW_BYTES * (each.edges - first)) for each in streams)
+    cuts, size_before = [first], 0.0
     for row, size in zip(candidates, np.asarray(sizes), strict=True):
-        if row < rows and size - size_before >= PART_BYTES * (1 if row in natural else 3):
+        if row < end and size - size_before >= PART_BYTES * (1 if row in natural else 3):
             cuts.append(row)
             size_before = size
-    return [*cuts, rows]
+    return [*cuts, end]
