@@ -43,6 +43,8 @@ def run_step(options: StepOptions) -> Folder:
         if reason := _reason_to_run(out, provenance, options.force):
             log.info("%s: writing %s (%s)", options.command, out, reason)
             _build(options, inputs, provenance, out)
+        else:
+            publish.discard_build(out)  # A dead run's.
         folder = Folder.open(out)
     if not reason:
         log.info("%s: %s is up to date", options.command, out)

@@ -55,7 +55,10 @@ def decode(build: Build, sources: list[Source]) -> dict[str, list[Decoded]]:
 
     def run(job: tuple[list[tuple[int, Source]], Range | None]) -> list[tuple[int, Chunk]]:
         wanted, piece = job
-        return list(_read_range(build, *wanted[0], piece) if piece else _read_file(build, wanted))
+        sources = dict(wanted)
+        tables = _read_range(*wanted[0], piece) if piece else _read_file(wanted)
+        # Saved out here, so that a full disk is not taken for a damaged input.
+        return [(number, _chunk(build, table, list(sources[number].request.langs))) for number, table in tables]
 
     chunks = defaultdict(list)
     for found in build.map(run, jobs, lambda job: RANGE_BYTES if job[1] else job[0][0][1].file.size):
@@ -68,7 +71,7 @@ def decode(build: Build, sources: list[Source]) -> dict[str, list[Decoded]]:
     return dict(sides)
 
 
-def _read_file(build: Build, wanted: list[tuple[int, Source]]) -> Iterator[tuple[int, Chunk]]:
+def _read_file(wanted: list[tuple[int, Source]]) -> Iterator[tuple[int, pa.Table]]:
     location = wanted[0][1].file.location
     by_member = defaultdict(list)
     for number, source in wanted:
@@ -83,25 +86,24 @@ def _read_file(build: Build, wanted: list[tuple[int, Source]]) -> Iterator[tuple
                         reader = find_reader(head, source.request)
                         if reader.seeks:
                             stream = file if is_plain(source.file, head) else io.BytesIO(stream.read())
-                    yield from ((number, chunk) for chunk in _save(build, source, reader, stream, 1))
+                    yield from ((number, table) for table in _tables(source, reader, stream, 1))
 
 
-def _read_range(build: Build, number: int, source: Source, piece: Range) -> Iterator[tuple[int, Chunk]]:
+def _read_range(number: int, source: Source, piece: Range) -> Iterator[tuple[int, pa.Table]]:
     with source.file.location.open() as file:
         reader = find_reader(file.read(HEAD_BYTES), source.request)
         _, stream = peek(file.get_stream(piece.start, piece.end - piece.start))
-        yield from ((number, chunk) for chunk in _save(build, source, reader, stream, piece.first_line))
+        yield from ((number, table) for table in _tables(source, reader, stream, piece.first_line))
 
 
-def _save(build: Build, source: Source, reader: Reader, stream: IO[bytes], first_line: int) -> Iterator[Chunk]:
+def _tables(source: Source, reader: Reader, stream: IO[bytes], first_line: int) -> Iterator[pa.Table]:
     def rows() -> Iterator[Row]:
         row = None
         with naming_damage(source.request.name, lambda: row.line if row else 0):
             for row in reader.read(stream, first_line):
                 yield row
 
-    for table in batches(rows(), source.request):
-        yield _chunk(build, table, list(source.request.langs))
+    return batches(rows(), source.request)
 
 
 def _chunk(build: Build, table: pa.Table, sides: list[str]) -> Chunk:
