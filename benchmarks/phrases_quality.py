@@ -14,7 +14,8 @@ SETTINGS: dict[str, dict[str, object]] = {
     "open-words": {"filter": "open-words"},
     "borders": {"filter": "open-words+borders"},
     "significance": {"prune": "significance"},
-    "top-20": {"top": 20},
+    "keep-short-1": {"prune": "significance", "keep_short": 1},
+    "keep-short-3": {"prune": "significance", "keep_short": 3},
 }
 
 

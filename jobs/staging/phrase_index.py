@@ -11,7 +11,7 @@ from tenor.jobs.runtime.folder import PartFile
 from tenor.jobs.runtime.recipes import ExportedSide
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.staging.phrase_pairs import Extractor
-from tenor.udfs.arrays import whole
+from tenor.udfs.arrays import Bools, whole
 from tenor.udfs.formats.factored import moses_words
 from tenor.udfs.phrases.significance import PairCounter, Suffixes, is_significant
 
@@ -39,10 +39,10 @@ class PhraseIndex(NamedTuple):
             [stored[first : first + 2] for first in range(0, len(stored), 2)], sum(each.part.rows for each in parts)
         )
 
-    def significant(self, pairs: pa.Table) -> pa.Table:
+    def significant(self, pairs: pa.Table) -> Bools:
         counter = PairCounter(pairs)
         counts = [counter.counts([_loaded(side) for side in shard]) for shard in self.shards]
-        return pairs.filter(is_significant(sum(counts[1:], counts[0]), self.rows))
+        return is_significant(sum(counts[1:], counts[0]), self.rows)
 
 
 @lru_cache(2)

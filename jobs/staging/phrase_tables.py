@@ -61,8 +61,10 @@ def build_table(
         if extractor.wanted and not picks_early:
             wanted = pc.binary_join_element_wise(extractor.wanted.table()[0], records.SEPARATOR, "")
             pairs = pairs.filter(pc.is_in(pairs["f"], wanted))
-        pruned = index.significant(pairs) if index else pairs
-        kept = scoring.likeliest(pruned, options.top) if options.top else pruned
+        pruned = pairs
+        if index:
+            pruned = pairs.filter(index.significant(pairs) | scoring.is_best_of_short(pairs, options.keep_short))
+        kept = pruned.filter(scoring.is_likeliest(pruned, options.top)) if options.top else pruned
         texts = {"phrases": scoring.phrase_lines, "reordering": scoring.reordering_lines}
         saved = {name: build.save([igzip.compress(texts[name](kept), 1, mtime=0)]) for name in printed}
         removed = Counter(removed_by_prune=len(pairs) - len(pruned), removed_by_top=len(pruned) - len(kept))

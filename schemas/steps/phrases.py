@@ -31,6 +31,7 @@ class Phrases(StepOptions):
     )
     marker_file: Annotated[Path | None, FILES] = option("The same as --markers FILE, for any name.", None, "FILE")
     prune: Literal["significance"] | None = option("Drop pairs that may well occur together by chance.", None)
+    keep_short: int = option("With --prune, a phrase of up to N words keeps its likeliest translation.", 0, "N", ge=0)
     top: int | None = option("Keep just this many translations of each phrase.", None, "N", ge=1)
     for_: Annotated[Path | None, CORPUS] = option("Keep just the phrases of this corpus' source side.", None, "CORPUS")
     lm: ModelFile = option("A language model for moses.ini: the output of lm, or any ARPA or KenLM file.", None, "FILE")
@@ -48,6 +49,8 @@ class Phrases(StepOptions):
     def _consistent(self) -> Self:
         if (self.markers or self.marker_file) and not self.filter:
             raise ValueError("--markers serves only --filter. Add that, or leave it out.")
+        if self.keep_short and not self.prune:
+            raise ValueError("--keep-short serves only --prune. Add that, or leave it out.")
         return self
 
     def passes_on(self) -> dict[str, str]:

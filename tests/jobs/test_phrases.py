@@ -144,6 +144,15 @@ def test_pruning_keeps_the_pairs_that_pass_fishers_test(linked, out, small_parts
     assert 100 < pruned.counts["removed_by_prune"] == np.sum(~passes) < len(whole) - 100
 
 
+def test_short_phrases_can_keep_their_best_translation_from_pruning(linked, out):
+    corpus = linked(random_pairs(200))
+    pruned, best, kept = (
+        set(map(tuple, rows_of(tenor.phrases(corpus, **options, out=out()))))
+        for options in ({"prune": "significance"}, {"top": 1}, {"prune": "significance", "keep_short": 2})
+    )
+    assert pruned < kept == pruned | {row for row in best if len(row[0].split()) <= 2}
+
+
 def test_top_keeps_the_likeliest_translations(linked, out):
     corpus = linked(random_pairs(200))
     whole, top = (tenor.phrases(corpus, top=limit, out=out()) for limit in (None, 2))

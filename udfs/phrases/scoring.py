@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Floats, Ints, numbered, places_in, ranks, summed, to_numpy, with_columns
+from tenor.udfs.arrays import Bools, Floats, Ints, numbered, places_in, ranks, summed, to_numpy, with_columns
 from tenor.udfs.formats.printing import lines, links, numbers
 from tenor.udfs.phrases.records import ORIENTATIONS, SEPARATOR
 from tenor.udfs.phrases.smoothing import COUNTED, Smoothing
@@ -56,12 +56,20 @@ def scored(pairs: pa.Table, heavy: pa.Table, smoothing: Smoothing) -> pa.Table:
     )
 
 
-def likeliest(pairs: pa.Table, top: int) -> pa.Table:
+def is_likeliest(pairs: pa.Table, top: int) -> Bools:
     """Each source phrase's `top` translations, by φ(e|f). The product of the other three scores breaks ties."""
-    sources = numbered(pairs["f"])[0]
+    sources, result = numbered(pairs["f"])[0], np.empty(len(pairs), bool)
     others = np.prod([to_numpy(pairs[name]) for name in ("f_given_e", "lex_f", "lex_e")], axis=0, dtype=np.float64)
     order = np.lexsort((-others, -to_numpy(pairs["e_given_f"]), sources))
-    return pairs.take(np.sort(order[ranks(sources[order]) < top]))
+    result[order] = ranks(sources[order]) < top
+    return result
+
+
+def is_best_of_short(pairs: pa.Table, words: int) -> Bools:
+    """The likeliest translation of each source phrase that has at most this many words."""
+    result = to_numpy(pc.count_substring(pairs["f"], " ")) - 1 <= words
+    result[result] = is_likeliest(pairs.select(["f", "f_given_e", "e_given_f", "lex_f", "lex_e"]).filter(result), 1)
+    return np.asarray(result)
 
 
 def phrase_lines(pairs: pa.Table) -> pa.Buffer:
