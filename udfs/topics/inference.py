@@ -10,9 +10,9 @@ So the result has no sampling noise and needs no seed. Text with no known word g
 import numpy as np
 import pyarrow as pa
 
-from tenor.udfs.arrays import Floats, Ints, kernel
+from tenor.udfs.arrays import Floats, Ints, float_kernel
 from tenor.udfs.topics.bags import Bags
-from tenor.udfs.topics.model import Rows, WordTopicTable
+from tenor.udfs.topics.model import Rows, WordTopicTable, add_row
 from tenor.udfs.topics.vocabulary import known_words
 
 MOST_ITERATIONS = 100
@@ -30,37 +30,37 @@ def mixtures(model: WordTopicTable, bags: Bags) -> Floats:
     return _mixtures(bags, model.counts, 1 / model.normalisers, model.priors.alpha, model.priors.beta)
 
 
-@kernel
+@float_kernel
 def _mixtures(bags: Bags, counts: Rows, inverse: Floats, alpha: float, beta: float) -> Floats:
-    """`inverse` is 1 / (n[z] + V·β), and `counts` is n[w, z]."""
+    """`inverse` is 1 / (n[z] + V·β), and `counts` is n[w, z].
+
+    A bag's rows of n[w, z] + β are spread out once, so an iteration costs the same however many topics its words
+    have. They have more in a model of a larger corpus.
+    """
     topics = len(inverse)
-    result = np.empty((len(bags.offsets) - 1, topics), np.float32)
-    mixture, factors, pull = np.empty(topics), np.empty(topics), np.empty(topics)
-    for bag in range(len(result)):
-        total = bags.repeats[bags.offsets[bag] : bags.offsets[bag + 1]].sum() + topics * alpha
-        mixture[:] = 1 / topics
-        for _ in range(MOST_ITERATIONS):
+    result = np.full((len(bags.offsets) - 1, topics), 1 / topics, np.float32)
+    factors, pull = np.empty(topics, np.float32), np.empty(topics, np.float32)
+    for bag, mixture in enumerate(result):
+        first, end = bags.offsets[bag], bags.offsets[bag + 1]
+        rows, repeats = np.full((end - first, topics), beta, np.float32), bags.repeats[first:end]
+        for place, word in enumerate(bags.words[first:end]):
+            add_row(rows[place], counts, word, 1.0)
+        total = repeats.sum() + topics * alpha
+        for _ in range(MOST_ITERATIONS if len(rows) else 0):
             for topic in range(topics):
                 factors[topic], pull[topic] = mixture[topic] * inverse[topic], 0.0
-            unseen, pull_of_all = beta * factors.sum(), 0.0
-            for entry in range(bags.offsets[bag], bags.offsets[bag + 1]):
-                first, end = (
-                    np.uint64(counts.starts[bags.words[entry]]),
-                    np.uint64(counts.starts[bags.words[entry] + 1]),
-                )
-                likelihood = unseen
-                for cell in range(first, end):
-                    likelihood += factors[counts.topics[cell]] * counts.values[cell]
-                share = bags.repeats[entry] / likelihood
-                pull_of_all += share * beta
-                for cell in range(first, end):
-                    pull[counts.topics[cell]] += share * counts.values[cell]
+            for place in range(len(rows)):
+                likelihood = np.float32(0)
+                for topic in range(topics):
+                    likelihood += factors[topic] * rows[place, topic]
+                share = np.float32(repeats[place]) / likelihood
+                for topic in range(topics):
+                    pull[topic] += share * rows[place, topic]
             moved = 0.0
             for topic in range(topics):
-                updated = (factors[topic] * (pull[topic] + pull_of_all) + alpha) / total
+                updated = (factors[topic] * pull[topic] + alpha) / total
                 moved += abs(updated - mixture[topic])
                 mixture[topic] = updated
             if moved < TOLERANCE:
                 break
-        result[bag] = mixture
     return result
