@@ -46,7 +46,7 @@ def _mixtures(bags: Bags, counts: Rows, inverse: Floats, alpha: float, beta: flo
         for place, word in enumerate(bags.words[first:end]):
             add_row(rows[place], counts, word, 1.0)
         total = repeats.sum() + topics * alpha
-        for _ in range(MOST_ITERATIONS if len(rows) else 0):
+        for _ in range(MOST_ITERATIONS):
             for topic in range(topics):
                 factors[topic], pull[topic] = mixture[topic] * inverse[topic], 0.0
             for place in range(len(rows)):
