@@ -10,11 +10,13 @@ fail() { echo "build.sh: $1" >&2; exit 2; }
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
 
 find_python() {
-  for python in python3 python3.13 python3.12 python3.11; do
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo "$python" && return
+  for python in python3 python3.15; do
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null && echo "$python" && return
   done
-  fail "tenor needs Python 3.11 or newer."
+  fail "tenor needs Python 3.15 or newer."
 }
+
+pip() { "$venv/bin/python" -m pip "$1" --quiet --constraint constraints.txt "${@:2}"; }
 
 make_venv() {
   local wanted python
@@ -22,9 +24,23 @@ make_venv() {
   [ "$(cat "$venv/.installed" 2>/dev/null)" = "$wanted" ] && return
   python=$(find_python)
   echo "Installing tenor and its libraries in .venv" >&2
-  "$python" -m venv "$venv" || fail "Python's venv module is missing (on Debian: apt install python3-venv)."
-  "$venv/bin/python" -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+  "$python" -m venv --clear "$venv" || fail "Python's venv module is missing (on Debian: apt install python3-venv)."
+  pip install --editable '.[dev]'
   echo "$wanted" >"$venv/.installed"
+}
+
+# kenlm's release has a Cython wrapper that no Python after 3.12 compiles. Generated afresh, it does.
+install_kenlm() {
+  compgen -G "$venv/wheels/kenlm-*.whl" >/dev/null && return
+  echo "Compiling kenlm" >&2
+  local source
+  source=$(mktemp -d)
+  pip download --no-deps --no-binary kenlm --dest "$source" kenlm
+  tar --extract --strip-components 1 --file "$source"/kenlm-*.tar.gz --directory "$source"
+  "$venv/bin/cython" --cplus -3 "$source/python/kenlm.pyx"
+  pip wheel --wheel-dir "$venv/wheels" "$source"
+  pip install "$venv"/wheels/kenlm-*.whl
+  rm -rf "$source"
 }
 
 # tenor's own search, so that this script and the steps agree on whether there is a Java.
@@ -56,14 +72,14 @@ check_types() {
   MYPYPATH=build/typed "$venv/bin/mypy" benchmarks
 }
 
-# The wheel, and for spark-submit a script and an environment. Arguments: more to put in it, such as kenlm or rjieba.
+# The wheels of tenor and kenlm, and for spark-submit a script and an environment with all extras.
 pack() {
   local env=build/environment
   rm -rf build/lib "$env" dist
   "$venv/bin/python" -m build --wheel . >/dev/null
-  # A cluster brings its own pyspark.
-  "$venv/bin/python" -m pip install --quiet --constraint constraints.txt --target "$env/lib" dist/*.whl "$@"
-  rm -rf "$env"/lib/{bin,py4j*,pyspark*}
+  cp "$venv"/wheels/kenlm-*.whl dist
+  pip install --target "$env/lib" dist/*.whl rjieba
+  rm -rf "$env"/lib/{bin,py4j*,pyspark*} # A cluster brings its own pyspark.
   "$venv/bin/python" -c 'import sysconfig; print(sysconfig.get_python_version())' >"$env/version"
   cp conf/packed-python.sh "$env/python"
   tar --create --directory "$env" . | gzip -1 >dist/tenor-environment.tar.gz
@@ -74,8 +90,10 @@ pack() {
 command=${1:-}
 shift || true
 case $command in
-  demo | test | trial | bench) make_venv; install_java ;;
-  check | dist) make_venv ;;
+  check) make_venv ;;
+  demo) make_venv; install_java ;;
+  dist) make_venv; install_kenlm ;;
+  test | trial | bench) make_venv; install_java; install_kenlm ;;
   *) fail "name one of demo, test, check, dist, trial, bench." ;;
 esac
 
@@ -91,7 +109,7 @@ case $command in
     "$venv/bin/ruff" format --check .
     check_types
     ;;
-  dist) pack "$@" ;;
+  dist) pack ;;
   trial) pack; "$venv/bin/python" -m benchmarks.trial "$@" ;;
   bench) "$venv/bin/python" -m benchmarks "$@" ;;
 esac

@@ -6,6 +6,7 @@ from typing import Any
 
 from tenor.schemas.errors import InputError
 from tenor.schemas.steps.base import Options
+lazy from tenor.jobs.runtime.runner import execute
 
 
 def python_call(definition: type[Options]) -> Callable[..., Any]:
@@ -13,8 +14,6 @@ def python_call(definition: type[Options]) -> Callable[..., Any]:
     fields, positional = definition.model_fields, definition.positional
 
     def call(*arguments: object, **options: object) -> Any:
-        from tenor.jobs.runtime.runner import execute
-
         if len(arguments) > len(positional) == 1 and fields[positional[0]].annotation is not str:
             arguments = (arguments,)
         if len(arguments) > len(positional):

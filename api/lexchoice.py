@@ -1,13 +1,10 @@
 """Global lexical choice: the steps `train` and `predict`."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from tenor.calls import python_call
 from tenor.schemas.steps.lexchoice import LexchoicePredict, LexchoiceTrain
+lazy from tenor.jobs.runtime.folder import Folder
 
-if TYPE_CHECKING:
-    from tenor.jobs.runtime.folder import Folder
-
-train: Callable[..., "Folder"] = python_call(LexchoiceTrain)
-predict: Callable[..., "Folder"] = python_call(LexchoicePredict)
+train: Callable[..., Folder] = python_call(LexchoiceTrain)
+predict: Callable[..., Folder] = python_call(LexchoicePredict)

@@ -2,23 +2,17 @@
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from tenor.calls import python_call
 from tenor.schemas.steps.topics import TopicsInfer, TopicsTrain
+lazy from tenor.jobs.runtime.folder import Folder
+lazy from tenor.jobs.runtime.storage import Location
+lazy from tenor.jobs.runtime.topic_models import TopicModel
 
-if TYPE_CHECKING:
-    from tenor.jobs.runtime.folder import Folder
-    from tenor.jobs.runtime.topic_models import TopicModel
-
-train: Callable[..., "Folder"] = python_call(TopicsTrain)
-infer: Callable[..., "Folder"] = python_call(TopicsInfer)
+train: Callable[..., Folder] = python_call(TopicsTrain)
+infer: Callable[..., Folder] = python_call(TopicsInfer)
 
 
-def load(path: str | os.PathLike[str]) -> "TopicModel":
+def load(path: str | os.PathLike[str]) -> TopicModel:
     """Open the output of `train`."""
-    from tenor.jobs.runtime.folder import Folder
-    from tenor.jobs.runtime.storage import Location
-    from tenor.jobs.runtime.topic_models import TopicModel
-
     return TopicModel(Folder.open(Location.parse(os.fspath(path)), ("topic model",)))

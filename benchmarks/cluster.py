@@ -54,7 +54,7 @@ class Cluster:
         ]
 
     def executors(self) -> list[psutil.Process]:
-        return [each for worker in self.workers for each in worker.children()]
+        return [*worker.children() for worker in self.workers]
 
 
 @contextmanager

@@ -101,7 +101,7 @@ def trial(options: argparse.Namespace, work: Path, s3: Storage, spark: Cluster) 
             file.write((work / name).read_bytes())
     for name, at in (("here", here), ("there", s3.uri)):
         (work / f"{name}.yaml").write_text(json.dumps({"steps": steps(at)[: options.steps]}))
-    names = [name for step in steps(here)[: options.steps] for name in step]
+    names = [*step for step in steps(here)[: options.steps]]
     tenor.run(here("here.yaml"))
 
     print_header("Run", "Exit status")

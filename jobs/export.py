@@ -43,7 +43,7 @@ def export(options: Export, build: Build, corpus: Folder, like: Folder | None) -
 
     def read(item: InContext) -> pa.Table:
         """In comparable documents, just the rows that have the side."""
-        needed = [*plain.values(), *(name for side in sides for name in side.columns)]
+        needed = [*plain.values(), *(*side.columns for side in sides)]
         rows = item.part.table(needed + ["keywords"] * (has_keywords and not remade))
         if has_keywords and remade:
             rows = with_columns(rows, keywords=keywords_of(item, remade, models[remade.model]))

@@ -111,7 +111,7 @@ def _streams(build: Build, batches: list[list[Source]], first_row: int) -> list[
     decoded = {side: iter(files) for side, files in decode(build, list(chain(*batches))).items()}
     streams = []
     for batch in batches:
-        counts = Counter(side for source in batch for side in source.request.langs)
+        counts = Counter(*source.request.langs for source in batch)
         streams.append({side: Stream(list(islice(decoded[side], counts[side])), side, first_row) for side in decoded})
         first_row += min(stream.rows for stream in streams[-1].values())
     return streams

@@ -72,7 +72,7 @@ def tune(
             found.append(Examples.of(lists, describer(lists), references, stretch.first_line))
         return found
 
-    pieces = [each for found in build.map(describe, stretches, Stretch.weight) for each in found]
+    pieces = [*found for found in build.map(describe, stretches, Stretch.weight)]
     started, examples = time.monotonic(), Examples.join(pieces, WORDING in options.groups)
     if (sentences := len(examples.passages)) < FEWEST_SENTENCES:
         raise InputError(f"{options.nbest} has just {sentences} sentences. Tune on a thousand or more.")

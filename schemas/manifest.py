@@ -38,7 +38,7 @@ class Part(Record):
     first_doc: str
     last_doc: str
 
-    def continues(self, previous: "Part | None") -> bool:
+    def continues(self, previous: Part | None) -> bool:
         return previous is not None and previous.last_doc == self.first_doc
 
 

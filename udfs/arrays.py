@@ -1,7 +1,7 @@
 """Between Arrow, NumPy and numba."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numba
 import numpy as np
@@ -14,20 +14,18 @@ Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile with numba, once for each installation."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def float_kernel(function: F) -> F:
+def float_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that may reorder its sums. Its last digits then depend on the kind of processor."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=True)(function))
 
 
-def inner_loop(function: F) -> F:
+def inner_loop[F: Callable[..., Any]](function: F) -> F:
     """A kernel that allocates nothing, and so need not count references to its arrays at each call."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)(function))
 

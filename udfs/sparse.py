@@ -30,11 +30,11 @@ class Sparse(NamedTuple):
     def columns(self) -> Ints:
         return self.keys.astype(np.int32)
 
-    def between(self, first_row: int, end_row: int) -> "Sparse":
+    def between(self, first_row: int, end_row: int) -> Sparse:
         start, end = np.searchsorted(self.keys, [first_row << 32, end_row << 32])
         return Sparse(self.keys[start:end], self.values[start:end])
 
-    def of_rows(self, rows: Ints) -> "Sparse":
+    def of_rows(self, rows: Ints) -> Sparse:
         """Just the cells in `rows`, which ascend."""
         return _of_rows(self, rows.astype(np.int64))
 

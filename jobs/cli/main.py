@@ -8,6 +8,7 @@ from tenor.jobs.cli import logs
 from tenor.jobs.cli.parser import overview, parse
 from tenor.schemas.errors import InputError
 from tenor.schemas.version import VERSION
+lazy from tenor.jobs.runtime.runner import execute
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -21,8 +22,6 @@ def main(arguments: list[str] | None = None) -> int:
         logs.set_up(as_json)
         # A scheduler's request to stop then clears the scratch folder, as Ctrl-C does.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        from tenor.jobs.runtime.runner import execute  # Only now, so that help and usage errors come at once.
-
         if isinstance(result := execute(options), str):
             print(result, end="", flush=True)
     except InputError as error:

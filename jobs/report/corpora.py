@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +11,6 @@ from tenor.jobs.runtime.folder import Folder
 from tenor.schemas.corpus import WORDS, column
 from tenor.udfs.sentiment.labels import label_set
 from tenor.udfs.text.words import Words, token_counts
-
-T = TypeVar("T")
 
 MOST_FILES, EXAMPLES = 8, 3
 LENGTH_STEP, LENGTH_BINS = 10, 9
@@ -46,7 +44,7 @@ def describe(corpus: Folder) -> dict[str, Any]:
     }
 
 
-def _spread(items: list[T]) -> list[T]:
+def _spread[T](items: list[T]) -> list[T]:
     return items[:: -(-len(items) // MOST_FILES) or 1]
 
 

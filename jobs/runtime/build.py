@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tenor.jobs.runtime.folder import PartFile
 from tenor.jobs.runtime.storage import Blob, Location
-from tenor.jobs.runtime.tasks import Item, Result, Tasks
+from tenor.jobs.runtime.tasks import Tasks
 from tenor.schemas.manifest import Kind, Made, Part, Provenance, StoredFile, Traits
 from tenor.schemas.recipe import Recipe
 from tenor.udfs.arrays import summed, with_columns
@@ -31,10 +31,10 @@ class Build(Tasks):
     provenance: Provenance
     reusable: Location | None  # The result that this one replaces, if its parts may be kept.
 
-    def map_parts(self, function: Callable[[PartFile], Result], parts: Sequence[PartFile]) -> list[Result]:
+    def map_parts[Result](self, function: Callable[[PartFile], Result], parts: Sequence[PartFile]) -> list[Result]:
         return self.map(function, parts, PartFile.weight)
 
-    def reduce(
+    def reduce[Item](
         self,
         rows_of: Callable[[Item], pa.Table],
         items: Sequence[Item],
@@ -51,7 +51,7 @@ class Build(Tasks):
         saved = self.shuffle(rows_of, items, key, to_driver, lambda _, rows: self.save_table(rows), size)
         return saved[0].table() if saved else gather(rows_of(items[0])[:0])  # Empty, but with the columns.
 
-    def count_words(
+    def count_words[Item](
         self, counts_of: Callable[[Item], pa.Table], parts: Sequence[Item], size: Callable[[Item], int]
     ) -> pa.Table:
         """Sum tables of `word` and counts over all parts. The most frequent, by `count`, come first."""
@@ -96,7 +96,7 @@ class Build(Tasks):
         """Each file from its pieces."""
 
         def join(pieces: Sequence[Blob]) -> Blob:
-            return pieces[0] if len(pieces) == 1 else self.save(block for piece in pieces for block in piece.blocks())
+            return pieces[0] if len(pieces) == 1 else self.save(*piece.blocks() for piece in pieces)
 
         def cost(pieces: Sequence[Blob]) -> int:
             """Copying is far quicker than other work on as many bytes."""
@@ -128,4 +128,4 @@ class Outcome:
     made: list[Made] = field(default_factory=list)
     figures: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    children: dict[str, "Outcome"] = field(default_factory=dict)  # Results of their own, in subfolders.
+    children: dict[str, Outcome] = field(default_factory=dict)  # Results of their own, in subfolders.

@@ -26,7 +26,7 @@ class Checkpoint:
         """None where there is none for `provenance`, or one of its files is gone."""
         try:
             stored = _Stored.model_validate_json((scratch / CHECKPOINT).read())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
         files = {role: [Blob(scratch / name, file) for name, file in named] for role, named in stored.files.items()}
         sizes = {info.base_name: info.size for info in scratch.list()}

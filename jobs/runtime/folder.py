@@ -140,7 +140,7 @@ def read_manifest(folder: Location) -> Manifest:
         if fields["format"] > FORMAT_VERSION:
             raise InputError(f"{folder} has format {fields['format']}, from a newer tenor. Upgrade tenor.")
         return Manifest.model_validate(fields)
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(
             f"{folder / MANIFEST} is damaged, or not tenor's. "
             "If tenor wrote this folder, delete it and run the step that made it again."

@@ -6,6 +6,8 @@ from functools import lru_cache
 from importlib.util import find_spec
 from typing import Any
 
+lazy import kenlm
+
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.raw_files import RawFile
 from tenor.schemas.errors import InputError
@@ -38,14 +40,12 @@ def language_model(files: list[RawFile], wanted: Factor) -> RawFile:
 
 def require_kenlm() -> None:
     if not find_spec("kenlm"):
-        raise InputError("Querying a language model needs the kenlm library. Install tenor with its extra `lm`.")
+        raise InputError("Querying a language model needs kenlm. Install the wheel of it that `./build.sh dist` makes.")
 
 
 @lru_cache(2)
 def load(file: RawFile) -> Any:
     """As a `kenlm.Model`. It reads only local files, and compressed ones only where it was built for them."""
-    import kenlm
-
     config = kenlm.Config()
     config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     with file.stream() as stream, tempfile.NamedTemporaryFile() as copy:

@@ -42,7 +42,7 @@ def _file_lock(out: Location) -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             # A run that ended just now has removed the file that was opened here.
             held = os.path.samestat(os.fstat(file.fileno()), os.stat(path))
-        except (BlockingIOError, FileNotFoundError):
+        except BlockingIOError, FileNotFoundError:
             held = False
         if not held:
             raise _busy(out)

@@ -15,7 +15,6 @@ from typing import Self
 from tenor.jobs.runtime.build import Build
 from tenor.jobs.runtime.corpus import Written
 from tenor.jobs.runtime.folder import Folder, PartFile
-from tenor.jobs.runtime.tasks import Item
 from tenor.schemas.manifest import Made
 
 log = logging.getLogger("tenor")
@@ -72,7 +71,7 @@ class Reuse:
         return self.kept + [replace(each, key=key) for each, key in zip(written, self.keys[self.done :], strict=True)]
 
 
-def write_parts(
+def write_parts[Item](
     build: Build,
     write: Callable[[Item], Written],
     items: Sequence[Item],

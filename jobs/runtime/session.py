@@ -5,18 +5,16 @@ import re
 import shutil
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from pyspark import SparkConf, SparkContext
 
 from tenor.schemas.errors import InputError
 from tenor.schemas.steps.base import SparkOptions
 from tenor.udfs.package_data import conf_lines, package_file
 
-if TYPE_CHECKING:
-    from pyspark import SparkContext
-
 OLDEST_JAVA = 17
 
-_started: "tuple[SparkContext, dict[str, str]] | None" = None
+_started: tuple[SparkContext, dict[str, str]] | None = None
 
 
 def submitted() -> bool:
@@ -33,9 +31,7 @@ def spark_version() -> dict[str, str]:
     return {"pyspark": sys.modules["pyspark"].__version__} if "pyspark" in sys.modules else {}
 
 
-def spark_context(settings: dict[str, str]) -> "SparkContext":
-    from pyspark import SparkConf, SparkContext
-
+def spark_context(settings: dict[str, str]) -> SparkContext:
     global _started
     if _started and settings and _started[1] != settings:
         _started[0].stop()

@@ -55,7 +55,7 @@ class Location:
     def parent(self) -> Self:
         return replace(self, path=self.path.rpartition("/")[0] or "/")
 
-    def holds(self, other: "Location") -> bool:
+    def holds(self, other: Location) -> bool:
         """Whether `other` is this location or lies inside it, symbolic links followed."""
         outer, inner = (str(each) if each.scheme else os.path.realpath(each.path) for each in (self, other))
         return f"{inner}/".startswith(f"{outer.rstrip('/')}/")
@@ -101,7 +101,7 @@ class Location:
     def make_folder(self) -> None:
         self.filesystem.create_dir(self.path)
 
-    def move(self, target: "Location") -> None:
+    def move(self, target: Location) -> None:
         if self.scheme and self.info().size > LARGEST_COPY:
             with target.create() as file:
                 for block in self.blocks():

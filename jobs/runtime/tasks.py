@@ -7,21 +7,15 @@ import gc
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy from pyspark import RDD
 
 from tenor.jobs.runtime.session import spark_context, submitted
 from tenor.schemas.errors import InputError
 from tenor.udfs.arrays import groups, hashes
-
-if TYPE_CHECKING:
-    from pyspark import RDD
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-P = ParamSpec("P")
 
 # Items smaller than this share a task.
 TASK_BYTES = 8 << 20
@@ -33,7 +27,7 @@ MOST_BUCKETS = 2048
 class Tasks:
     settings: dict[str, str]
 
-    def map(
+    def map[Item, Result](
         self,
         function: Callable[[Item], Result],
         items: Sequence[Item],
@@ -49,7 +43,7 @@ class Tasks:
             return run(list(items))
         return _collect(self._parallelize(batches).flatMap(_task(run)))
 
-    def shuffle(
+    def shuffle[Item, Result](
         self,
         rows_of: Callable[[Item], pa.Table],
         items: Sequence[Item],
@@ -88,11 +82,11 @@ class Tasks:
         """A single task has nothing to gain from a JVM's start, unless the user asked for a certain Spark."""
         return not batches or (len(batches) == 1 and not self.settings and not submitted())
 
-    def _parallelize(self, batches: list[list[Item]]) -> "RDD[list[Item]]":
+    def _parallelize[Item](self, batches: list[list[Item]]) -> RDD[list[Item]]:
         return spark_context(self.settings).parallelize(batches, len(batches))
 
 
-def pack(items: Sequence[Item], size: Callable[[Item], int] | None) -> list[list[Item]]:
+def pack[Item](items: Sequence[Item], size: Callable[[Item], int] | None) -> list[list[Item]]:
     batches: list[list[Item]] = []
     room = 0
     for item in items:
@@ -105,12 +99,12 @@ def pack(items: Sequence[Item], size: Callable[[Item], int] | None) -> list[list
     return batches
 
 
-def _task(function: Callable[P, Iterable[Result]]) -> Callable[P, list[Result]]:
-    def run(*args: P.args, **kwargs: P.kwargs) -> list[Result]:
+def _task[Item, Result](function: Callable[[Item], Iterable[Result]]) -> Callable[[Item], list[Result]]:
+    def run(item: Item) -> list[Result]:
         pa.set_cpu_count(1)
         gc.disable()  # Readers make millions of tuples, and no cycles.
         try:
-            return list(function(*args, **kwargs))
+            return list(function(item))
         except (InputError, OSError) as error:
             # All that reaches the driver is the text of a Java trace, so the message travels inside it.
             kind = "input" if isinstance(error, InputError) else "storage"
@@ -124,7 +118,7 @@ def _task(function: Callable[P, Iterable[Result]]) -> Callable[P, list[Result]]:
     return run
 
 
-def _collect(results: "RDD[Any]") -> list[Any]:
+def _collect(results: RDD[Any]) -> list[Any]:
     try:
         return results.collect()
     except Exception as error:

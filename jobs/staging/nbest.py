@@ -84,7 +84,7 @@ def stage(
 ) -> tuple[list[Stretch], ListFormat, int]:
     """Also gives the number of hypotheses."""
     heads = [_head(file, HEAD_BYTES if number == 0 else 16) for number, file in enumerate(files)]
-    style, is_plain = ListFormat.of(heads[0]), list(map(ranges.is_plain, files, heads))
+    style, is_plain = ListFormat.of(heads[0]), list(map(ranges.is_plain, files, heads, strict=True))
     sizes = [file.size * (1 if plain else PACKING) for file, plain in zip(files, is_plain, strict=True)]
     stretches = _cut(build, corpus, max(STRETCH_BYTES * corpus.rows // max(sum(sizes), 1), 1))
     edges, rows = np.array([first for first, _ in stretches]), corpus.rows
@@ -149,7 +149,7 @@ def _cut(build: Build, corpus: Folder, rows: int) -> list[tuple[int, Ints]]:
             for own, end in zip(groups, ends, strict=True)
         ]
 
-    return [each for found in build.map(cut, corpus.parts, lambda part: part.weight() // 8) for each in found]
+    return [*found for found in build.map(cut, corpus.parts, lambda part: part.weight() // 8)]
 
 
 def _parts(corpus: Folder, first: int, end: int) -> list[PartFile]:

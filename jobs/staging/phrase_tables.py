@@ -71,10 +71,10 @@ def build_table(
         return saved, removed + Counter(phrase_pairs=len(kept))
 
     spilt, extracted = zip(*build.map_parts(extract, parts), strict=True)
-    by_target = [blob for blobs in spilt for blob in blobs]
+    by_target = [*blobs for blobs in spilt]
     by_source, shares, counts_of_counts = zip(*build.map(partial(merge, by_target), range(routes.buckets)), strict=True)
     spills.discard(by_target)
-    heavy, smoothing = pa.concat_tables(shares), Smoothing(options.smoothing, np.sum(counts_of_counts, axis=0))
+    heavy, smoothing = pa.concat_tables(shares), Smoothing(options.smoothing, np.array(counts_of_counts).sum(axis=0))
     pieces, kept = zip(*build.map(score, range(routes.buckets)), strict=True)
     spills.discard(by_source)
     files |= build.join({name: [each[name] for each in pieces] for name in printed})
@@ -99,7 +99,7 @@ def _survey(build: Build, parts: list[PartFile], extractor: Extractor, picks_ear
         for first in range(1, len(counted), 16):
             words = summed(pa.concat_tables([words, *(each.table() for each, _ in counted[first:][:16])]), ["f", "e"])
         table = lexical.lexicon(words)
-        marked = (each for _, blob in counted for each in blob.arrays())
+        marked = (*blob.arrays() for _, blob in counted)
         texts = {"f2e": lexical.lexicon_text(table, "f"), "e2f": lexical.lexicon_text(table, "e")}
         sketch = build.save_arrays([filters.sketch(marked)]) if picks_early else None
         return build.save_table(table, "lz4"), sketch, {name: build.save([text]) for name, text in texts.items()}

@@ -41,7 +41,7 @@ def list_sources(build: Build, files: list[RawFile]) -> list[Source]:
     def cost(file: RawFile) -> int:
         return file.size if re.fullmatch(r"tar|t[gbx]z2?", extension(file.name)) else 1 << 14
 
-    sources = [source for found in build.map(expand, files, cost) for source in found]
+    sources = [*found for found in build.map(expand, files, cost)]
     if not sources:
         raise InputError(f"{files[0].location} holds no file. Check the path.")
     return sources

@@ -11,6 +11,9 @@ from tenor.schemas.steps.tools import Show
 from tenor.udfs.formats.lines import read_lines
 from tenor.udfs.formats.streams import decompressed
 from tenor.udfs.text.escaping import printable
+lazy from tenor.jobs.runtime.rankers import WEIGHTS
+lazy from tenor.jobs.runtime.topic_models import TopicModel
+lazy from tenor.udfs.rerank.ranker import gain_lines
 
 
 def show(options: Show) -> str:
@@ -80,8 +83,6 @@ def _split(folder: Folder, count: int) -> Iterator[str]:
 
 
 def _topics(folder: Folder, count: int) -> Iterator[str]:
-    from tenor.jobs.runtime.topic_models import TopicModel
-
     model = TopicModel(folder)
     columns = [[lang, *map(" ".join, model.top_words(lang, 7)[:count])] for lang in model.languages]
     width = max(map(len, columns[0]))
@@ -100,9 +101,6 @@ def _mixtures(folder: Folder, count: int) -> Iterator[str]:
 
 
 def _ranker(folder: Folder, count: int) -> Iterator[str]:
-    from tenor.jobs.runtime.rankers import WEIGHTS
-    from tenor.udfs.rerank.ranker import gain_lines
-
     yield from ("", *gain_lines(folder.blob(WEIGHTS).table(), folder.manifest.figures["expected_gain"]))
 
 

@@ -59,7 +59,7 @@ def _encoding(name: str) -> str:
     try:
         "a".encode(name)
         return codecs.lookup(name).name
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise ValueError(f"'{name}' is unknown; common ones are latin-1, cp1252 and utf-16") from None
 
 

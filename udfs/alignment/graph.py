@@ -40,7 +40,7 @@ class Spans(NamedTuple):
     starts: Ints
     ends: Ints
 
-    def where(self, kept: Bools | Ints) -> "Spans":
+    def where(self, kept: Bools | Ints) -> Spans:
         return Spans(self.starts[kept], self.ends[kept])
 
     def count_of(self, flags: Bools | Ints) -> Ints:

@@ -42,7 +42,7 @@ class Pairs(NamedTuple):
     def cell_offsets(self) -> Ints:
         return offsets_of(np.diff(self.src_offsets) * np.diff(self.tgt_offsets))
 
-    def batches(self) -> Iterator["Pairs"]:
+    def batches(self) -> Iterator[Pairs]:
         cells = self.cell_offsets
         cuts = np.searchsorted(cells, np.linspace(0, cells[-1], cells[-1] // BATCH_CELLS + 2)[:-1])
         for first, end in pairwise([*cuts, len(cells) - 1]):

@@ -34,7 +34,7 @@ class LinkedSide:
         flags = is_word[words.ids], is_content[words.ids], *(to_numpy(each)[cased.ids] for each in initials)
         return cls(words, Neighbours.of(own, other, len(words.ids)), *flags)
 
-    def counterparts(self, spans: Spans, other: "LinkedSide") -> Spans:
+    def counterparts(self, spans: Spans, other: LinkedSide) -> Spans:
         """What each span is linked to. It is empty unless the two have links at their ends, and to nothing else."""
         return _counterparts(spans, self.links, other.links)
 

@@ -41,7 +41,7 @@ def choose_both(names: Sequence[str], langs: Mapping[str, str], comparable: bool
             unnamed.append(name)
         elif (twin := pairs[shared].setdefault(sides[lang], name)) != name:
             raise InputError(f"{twin} and {name} both claim to be the same {lang} text. {_ONLY}.")
-    _refuse_test_sets([name for pair in pairs.values() for name in pair.values()])
+    _refuse_test_sets([*pair.values() for pair in pairs.values()])
     alone = [name for pair in pairs.values() for name in pair.values() if len(pair) == 1]
     if alone and not comparable:
         if len(alone) == len(pairs) and all(_can_hold_both(name) for name in alone):

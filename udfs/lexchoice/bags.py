@@ -26,7 +26,7 @@ class Candidates(NamedTuple):
         """How many candidates stand before each."""
         return ranks(self.words.sentence_of)
 
-    def where(self, is_kept: Bools) -> "Candidates":
+    def where(self, is_kept: Bools) -> Candidates:
         words = self.words
         kept = Words(words.vocabulary, words.ids[is_kept], offsets_of(is_kept)[words.offsets], words.sentences)
         return Candidates(kept, self.probabilities[is_kept])

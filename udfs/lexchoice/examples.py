@@ -33,10 +33,10 @@ class Examples(NamedTuple):
 
     @classmethod
     def from_arrays(cls, arrays: list[NDArray[Any]]) -> Self:
-        return cls(*map(Lists, arrays[::2], arrays[1::2]))
+        return cls(*map(Lists, arrays[::2], arrays[1::2], strict=True))
 
     def arrays(self) -> list[NDArray[Any]]:
-        return [array for lists in self for array in lists]
+        return [*lists for lists in self]
 
 
 def source_features(sources: Words) -> tuple[Any, pa.Array]:

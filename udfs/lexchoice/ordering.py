@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import kenlm
 
 from tenor.udfs.arrays import Floats
 
@@ -30,8 +31,6 @@ class Bag(NamedTuple):
 
 def ordered(bag: Bag, model: Any, weights: Weights) -> list[str]:
     """`model` is a `kenlm.Model`."""
-    import kenlm
-
     words, count, spare = bag.words, len(bag.words), kenlm.State()
     gains = weights.word + weights.probability * np.log10(bag.odds)
     unigrams = np.array([model.score(word, False, False) for word in words])

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import kenlm
 
 from tenor.udfs.arrays import Ints, offsets_of
 from tenor.udfs.text.words import Words
@@ -45,8 +46,6 @@ class Transducer(NamedTuple):
 
     def translate(self, source: list[str]) -> list[str]:
         """By Viterbi. An unknown word is copied."""
-        import kenlm
-
         self.model.BeginSentenceWrite(start := kenlm.State())
         paths: dict[Any, tuple[float, tuple[str, ...]]] = {start: (0.0, ())}
         for word in source:

@@ -42,7 +42,7 @@ class Translator:
             lines = [ordered(bag, self.language_model, weights) for bag in self.bags(pieces, found, odds)]
         else:
             lines = _escaped(bags.words)
-        joined = [" ".join(word for line in lines[start:end] for word in line) for start, end in pairwise(firsts)]
+        joined = [" ".join(*line for line in lines[start:end]) for start, end in pairwise(firsts)]
         return pa.array(joined, pa.string()), pa.ListArray.from_arrays(bags.words.offsets[firsts], words)
 
     def candidates(self, sources: Words) -> tuple[Candidates, Floats]:
@@ -65,7 +65,7 @@ class Translator:
                 cells[grids.rows[start] : grids.rows[end]].reshape(end - start, length) if length else None
                 for (start, end), length in zip(edges, np.diff(sources.offsets), strict=True)
             ]
-        return list(map(Bag, _escaped(words), (odds[start:end] for start, end in edges), affinities))
+        return list(map(Bag, _escaped(words), (odds[start:end] for start, end in edges), affinities, strict=True))
 
 
 def _pieces(words: Words) -> tuple[Words, Ints]:

@@ -20,7 +20,7 @@ class Instances(NamedTuple):
     previous: Ints  # The orientation towards the phrase before, by words.
     following: Ints
 
-    def where(self, kept: Bools) -> "Instances":
+    def where(self, kept: Bools) -> Instances:
         return Instances(self.f.where(kept), self.e.where(kept), self.previous[kept], self.following[kept])
 
 

@@ -40,12 +40,12 @@ def scored(pairs: pa.Table, heavy: pa.Table, smoothing: Smoothing) -> pa.Table:
     """In the table's order, with `f_given_e` and `e_given_f`. `pairs` has all pairs of its source phrases."""
     pairs, heavy = pairs.sort_by([("f", "ascending"), ("e", "ascending")]), summed(heavy, ["e"])
     places = places_in(pairs["e"], heavy["e"].combine_chunks())
-    of_e = [
+    of_e: list[Ints] = [
         np.where(places < 0, to_numpy(pairs[name]), np.append(heavy[name], 0)[places])
         for name in ("count_e", "distinct_e")
     ]
     sources, count = numbered(pairs["f"])[0], _counts(pairs)
-    of_f = [np.bincount(sources, count)[sources], np.bincount(sources)[sources]]
+    of_f: list[Ints] = [np.bincount(sources, count).astype(np.int64)[sources], np.bincount(sources)[sources]]
     return with_columns(
         pairs,
         count=count,
@@ -92,7 +92,7 @@ def _most_frequent_links(rows: pa.Table, pairs: Ints, counts: Ints) -> list[Ints
     variants, a_row = numbered(pairs << 32 | numbered(rows["by_e"])[0])
     pair_of, frequency = pairs[a_row], np.bincount(variants, counts)
     rivals = np.flatnonzero(np.bincount(pair_of)[pair_of] > 1)
-    best = []
+    best: list[Ints] = []
     for key in ("by_e", "by_f"):
         table = pa.table({"count": frequency[rivals], key: rows[key].take(a_row[rivals]), "pair": pair_of[rivals]})
         order = rivals[to_numpy(pc.sort_indices(table, [(name, "descending") for name in ("pair", "count", key)]))]

@@ -48,7 +48,7 @@ class Examples(NamedTuple):
         )
 
     @classmethod
-    def join(cls, pieces: Sequence["Examples"], with_wordings: bool) -> Self:
+    def join(cls, pieces: Sequence[Examples], with_wordings: bool) -> Self:
         """With a column for each wording that comes up often enough."""
         spelt = whole(pa.chunked_array([each.spelt for each in pieces]))
         numbers, places = numbered(spelt)
@@ -64,7 +64,7 @@ class Examples(NamedTuple):
             pieces[0].names, pieces[0].groups, dense, spelt.take(places[kept]), wording, counted, firsts, passages
         )
 
-    def where(self, is_kept: Bools) -> "Examples":
+    def where(self, is_kept: Bools) -> Examples:
         """Just some sentences."""
         sizes = np.diff(self.firsts)
         rows = np.flatnonzero(np.repeat(is_kept, sizes))

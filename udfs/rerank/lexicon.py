@@ -33,7 +33,7 @@ class Lexicon(NamedTuple):
         shares, order = np.column_stack([table["tgt_given_src"], table["src_given_tgt"]]), np.argsort(keys)
         return cls(src.dictionary, tgt.dictionary, keys[order], shares[order])
 
-    def grids(self, sources: Words, targets: Words, types: Ints, starts: Ints) -> "Grids":
+    def grids(self, sources: Words, targets: Words, types: Ints, starts: Ints) -> Grids:
         """Sentence s has the target words `types[starts[s]:starts[s + 1]]`."""
         src, tgt = sources.find(self.src)[sources.ids].astype(np.int64), targets.find(self.tgt)[types]
         sentences = np.repeat(np.arange(len(starts) - 1), np.diff(starts))

@@ -76,7 +76,7 @@ class Passages:
         """The decoder's choices."""
         return self.spelling.words(self.texts(np.zeros(len(self.sources), int)))
 
-    def batches(self) -> Iterator["Lists"]:
+    def batches(self) -> Iterator[Lists]:
         """Of the sentences that have hypotheses, in order."""
         rows = np.flatnonzero(np.diff(self.firsts))
         cuts = np.flatnonzero(np.diff(self.firsts[rows] // BATCH_HYPOTHESES, prepend=-1))
@@ -141,7 +141,7 @@ class Lists:
         found = {"total": np.where(np.isnan(totals), self.firsts[self.sentence_of] - np.arange(len(totals)), totals)}
         layouts, values = whole(self.table["layout"]), whole(self.table["values"])
         names = [feature_names(layout) for layout in layouts.dictionary.to_pylist()]
-        numbered = pc.dictionary_encode(pa.array([name for each in names for name in each], pa.string()))
+        numbered = pc.dictionary_encode(pa.array([*each for each in names], pa.string()))
         edges, layout_of = offsets_of(np.array([len(each) for each in names])), to_numpy(layouts.indices)
         places, rows = ranges(edges[layout_of], edges[layout_of + 1])
         dense = [name for name in numbered.dictionary.to_pylist() if "_" not in name]

@@ -96,12 +96,12 @@ class SentimentLabeller:
             values[:, 2].copy(),
             idioms_from=len(vocabulary) + offsets_of(np.bincount(first_words, minlength=len(vocabulary))),
             spelling_from=offsets_of(np.concatenate([np.zeros(len(vocabulary), np.int64), lengths])),
-            spelling=np.array([word for spelling, _ in idioms for word in spelling], np.int32),
+            spelling=np.array([*spelling for spelling, _ in idioms], np.int32),
         )
 
     def _possible_idioms(self, vocabulary: pa.Array) -> list[tuple[list[int], int]]:
         """Those whose words are all in `vocabulary`, by first word and then longest first."""
-        forms = pa.array([word for idiom, _ in self._idioms for word in idiom], pa.string())
+        forms = pa.array([*idiom for idiom, _ in self._idioms], pa.string())
         ids = iter(pc.index_in(forms, value_set=vocabulary).to_pylist())
         spelt = [([next(ids) for _ in idiom], row) for idiom, row in self._idioms]
         return sorted((each for each in spelt if None not in each[0]), key=lambda each: (each[0][0], -len(each[0])))

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import pyarrow as pa
+lazy from sacremoses import MosesDetokenizer
 
 from tenor.schemas.recipe import Factor, Style
 from tenor.udfs.formats.factored import surface_words
@@ -25,7 +26,5 @@ def plain_text(lines: list[str], side: Annotator, surface: Factor, style: Style)
 
 @cache
 def _detokeniser(lang: str) -> Any:
-    from sacremoses import MosesDetokenizer
-
     # Its rule for Czech decimals indexes the wrong tokens, and the one for a dash raises an error.
     return MosesDetokenizer("" if lang == "cs" else lang)

@@ -17,6 +17,7 @@ from tenor.udfs.arrays import Bytes, Ints, Text, kernel, whole
 from tenor.udfs.text.escaping import printable, tidy, unescape
 from tenor.udfs.text.segmenter import segment
 from tenor.udfs.text.words import SPACE, Words
+lazy from tenor.udfs.text.moses import Moses, end_line
 
 # Pieces that one cache holds before it starts again: about 100 MB.
 CACHE_SIZE = 600_000
@@ -45,8 +46,6 @@ def _keep_tokens(lines: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 class _CachedMoses:
     def __init__(self, lang: str) -> None:
-        from tenor.udfs.text.moses import Moses  # Slow to import, and not needed for tokenised input.
-
         self._moses = Moses(lang)
         self._known: dict[str, str] = {}
 
@@ -61,8 +60,6 @@ class _CachedMoses:
 
     def _learn(self, pieces: list[str]) -> None:
         """A call of the library costs far more than a short piece does, so most pieces share one."""
-        from tenor.udfs.text.moses import end_line
-
         shared: dict[str, str] = {}
         for piece in pieces:
             text, follows = tidy(piece[:-1]), piece[-1]

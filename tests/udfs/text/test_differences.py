@@ -9,8 +9,8 @@ SENTENCES = st.lists(st.sampled_from(["le", "la", "banque", "rive"]), max_size=8
 @given(SENTENCES, SENTENCES)
 def test_the_pieces_make_up_both_sentences(old, new):
     found = list(pieces(old, new))
-    assert [word for each, _ in found for word in each] == old
-    assert [word for _, each in found for word in each] == new
+    assert [*each for each, _ in found] == old
+    assert [*each for _, each in found] == new
     assert all(before == after or not set(before) & set(after) for before, after in found)
 
 
