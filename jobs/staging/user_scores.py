@@ -11,7 +11,8 @@ from tenor.jobs.staging.sources import companion
 from tenor.jobs.staging.spans import Stream
 from tenor.schemas.errors import InputError
 from tenor.udfs.arrays import Floats, Ints
-from tenor.udfs.formats.numbers import cells_of, numbers_of
+from tenor.udfs.formats.delimited import HEADER_DEPTH
+from tenor.udfs.formats.numbers import cells_of, heading_of, numbers_of
 
 
 class UserScores(NamedTuple):
@@ -21,18 +22,15 @@ class UserScores(NamedTuple):
 
     @classmethod
     def of(cls, build: Build, files: list[RawFile], hypotheses: int) -> Self:
-        stream = Stream(decode(build, companion(build, files, "scores", "text"))["scores"], "scores")
-        top = cells_of(stream.span(0, 1).table()["text"]) if stream.rows else None
-        has_header = bool(top and np.isnan(numbers_of(top)[0]).any())
-        if not top or stream.rows - has_header != hypotheses:
+        stream = Stream(decode(build, companion(build, files, "scores", "scores"))["scores"], "scores")
+        top = stream.span(0, min(HEADER_DEPTH, stream.rows)).table()["text"].to_pylist() if stream.rows else []
+        names, first_row = heading_of(top, str(stream))
+        if stream.rows - first_row != hypotheses:
             raise InputError(
-                f"{stream} has {stream.rows - has_header:,} lines of scores, and the list has {hypotheses:,} "
+                f"{stream} has {stream.rows - first_row:,} lines of scores, and the list has {hypotheses:,} "
                 "hypotheses. Give a line for each, in the list's order."
             )
-        names = top.vocabulary.take(top.ids).to_pylist() if has_header else range(1, len(top.ids) + 1)
-        if len(set(names)) < len(names):
-            raise InputError(f"{stream}, line 1: two columns have one name. Give each its own, with no space in it.")
-        return cls(stream, [f"user {name}".lower() for name in names], has_header)
+        return cls(stream, [f"user {name}" for name in names], first_row)
 
     def columns(self, places: Ints) -> dict[str, Floats]:
         """For the hypotheses at these places in the list."""
@@ -42,5 +40,5 @@ class UserScores(NamedTuple):
         faulty = widths != len(self.names)
         faulty[np.repeat(np.arange(len(rows)), widths)[np.isnan(values)]] = True
         for row in rows[faulty][:1]:
-            raise InputError(f"{span.where(row)}: the line is not {len(self.names)} numbers, as the first is. Mend it.")
+            raise InputError(f"{span.where(row)}: the line is not {len(self.names)} numbers, one a column. Mend it.")
         return dict(zip(self.names, values.reshape(len(rows), -1).T.copy(), strict=True))

@@ -167,7 +167,8 @@ def test_own_scores_are_learnt_and_a_ranker_with_no_gain_changes_nothing(corpus_
     corpus = corpus_of(["a"] * 40, references, check=False)
     nbest = write_lines(tmp_path / "nbest", list_lines(lists))
     scores = write_lines(
-        tmp_path / "scores.csv", ["Mine;x", *(f"{int(n == right)},5;0" for right in is_right for n in range(3))]
+        tmp_path / "scores.csv",
+        ["Mine;x", ";", *(f"{int(n == right)},5;0" for right in is_right for n in range(3)), ""],
     )
     tuned = tenor.tune(nbest, corpus=corpus, scores=scores, out=out())
     assert (

@@ -1,8 +1,8 @@
-"""Files that go line by line with a corpus: document ids, and a tagger's output."""
+"""Files that go line by line with a corpus or a list: document ids, a tagger's output, and scores."""
 
 from collections.abc import Iterator
 
-from tenor.udfs.formats.lines import Line
+from tenor.udfs.formats.lines import Line, sound_lines
 from tenor.udfs.formats.names import extension
 from tenor.udfs.formats.rows import Request, Row
 
@@ -13,6 +13,11 @@ def read_ids(lines: Iterator[Line], request: Request) -> Iterator[Row]:
     for number, text, fault in lines:
         name = (text.partition("\t")[0] if is_opus or text.count("\t") >= 3 else text).strip()
         yield Row(number, (name,), fault, name or None)
+
+
+def read_scores(lines: Iterator[Line], request: Request) -> Iterator[Row]:
+    """The lines that have a cell with something in it."""
+    return (Row(number, (text,)) for number, text, _ in sound_lines(lines, request.name) if text.strip(' \t,;"'))
 
 
 def read_columns_of_tags(lines: Iterator[Line], request: Request) -> Iterator[Row]:

@@ -1,9 +1,12 @@
 """Reading numbers: in kernels, and from a user's columns of scores."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tenor.schemas.errors import InputError
 from tenor.udfs.arrays import Bytes, Floats, Ints, Text, inner_loop, kernel
 from tenor.udfs.text.words import Words
 
@@ -43,12 +46,32 @@ def cells_of(lines: pa.Array | pa.ChunkedArray) -> Words:
     """Tabs, semicolons, commas or spaces stand between cells. Beside tabs or semicolons, a comma is a decimal mark."""
     has_decimals = pc.match_substring_regex(lines, r"[\t;]")
     lines = pc.if_else(has_decimals, pc.replace_substring(lines, ",", "."), lines)
+    lines = pc.replace_substring(lines, "−", "-")
     return Words.split(pc.utf8_trim(pc.replace_substring_regex(lines, r'[\s;,"]+', " "), " "))
 
 
 def numbers_of(cells: Words) -> tuple[Floats, Ints]:
     """Each cell's number or NaN, and each line's number of cells."""
     return _numbers(Text.of(cells.vocabulary))[cells.ids], np.diff(cells.offsets)
+
+
+def heading_of(top: list[str], name: str) -> tuple[list[str], int]:
+    """From a file's first lines: the columns' names, or else their numbers, and how many lines precede the scores."""
+    values, widths = numbers_of(cells := cells_of(pa.array(top, pa.string())))
+    numbers = np.bincount(cells.sentence_of, ~np.isnan(values), len(top))
+    sound = next(iter(np.flatnonzero(numbers == widths)), len(top))
+    first = int(np.flatnonzero(numbers[:sound] == 0).max(initial=-1)) + 1
+    if first == len(top):
+        raise InputError(f"{name} starts with no line of numbers. Give a line of scores for each hypothesis.")
+    names = [str(number + 1) for number in range(widths[first])]
+    if first:
+        separator = r"\s" if widths[first] > 1 and not re.search(r"[\t;,]", top[first]) else r"[\t;,]"
+        names = [label for cell in re.split(separator, top[first - 1].lower()) if (label := cell.strip(' "'))]
+    if len(set(names)) < len(names):
+        raise InputError(f"{name} has two columns of one name. Give each its own.")
+    if not (first and len(names) == 2) and re.fullmatch(r'"?[-−]?\d+,\d+"?', top[first].strip()):
+        raise InputError(f"{name} has {top[first]}, which could be one number or two. Use decimal points.")
+    return names, first
 
 
 @kernel

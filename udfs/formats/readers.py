@@ -56,6 +56,8 @@ def find_reader(head: bytes, request: Request) -> Reader:
             return by_line(tables.read_jsonl, divisible=True)
         case "ids":
             return by_line(companions.read_ids, divisible=True)
+        case "scores":
+            return by_line(companions.read_scores, divisible=True)
         case "tags" if any("\t" in text for _, text, _ in top):
             return by_line(companions.read_columns_of_tags)
         case "tsv" | "csv" | None:
