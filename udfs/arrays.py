@@ -80,6 +80,12 @@ def summed(table: pa.Table, keys: list[str]) -> pa.Table:
     return pa.table({name: sums[name if name in keys else f"{name}_sum"] for name in table.column_names})
 
 
+def ordered_by(table: pa.Table, keys: Ints) -> pa.Table:
+    """Rows with equal keys keep their order."""
+    is_ordered = np.all(keys[:-1] <= keys[1:])
+    return table if is_ordered else table.take(np.argsort(keys, kind="stable"))
+
+
 def groups(table: pa.Table, keys: Ints) -> Iterator[tuple[int, pa.Table]]:
     """Each key with its rows, in the order that they had."""
     order = np.argsort(keys, kind="stable")

@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from tenor.jobs.runtime.build import Build
 from tenor.jobs.runtime.storage import Blob
-from tenor.udfs.arrays import Ints, offsets_of, whole
+from tenor.udfs.arrays import Ints, offsets_of, ordered_by, whole
 
 
 def spill(build: Build, rows: pa.Table, bucket_of: Ints, buckets: int) -> Blob:
-    order = np.argsort(bucket_of.astype(np.min_scalar_type(buckets)), kind="stable")
-    batch = pa.record_batch([whole(column) for column in rows.take(order).columns], schema=rows.schema)
+    rows = ordered_by(rows, bucket_of.astype(np.min_scalar_type(buckets)))
+    batch = pa.record_batch([whole(column) for column in rows.columns], schema=rows.schema)
     sizes, sink = np.bincount(bucket_of, minlength=buckets), pa.BufferOutputStream()
     with pa.ipc.new_file(
         sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)

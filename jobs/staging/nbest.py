@@ -17,7 +17,7 @@ from tenor.jobs.staging import ranges
 from tenor.jobs.staging.ranges import Range
 from tenor.jobs.staging.user_scores import UserScores
 from tenor.schemas.errors import InputError
-from tenor.udfs.arrays import Ints, offsets_of, to_numpy, with_columns
+from tenor.udfs.arrays import Ints, offsets_of, ordered_by, to_numpy, with_columns
 from tenor.udfs.corpus.documents import passage_starts
 from tenor.udfs.formats.nbest import ListFormat, read_nbest
 from tenor.udfs.formats.streams import HEAD_BYTES
@@ -69,7 +69,7 @@ class Stretch:
             with_columns(each, place=to_numpy(each["place"]) + chunk.before, chunk=np.full(len(each), number))
             for number, (each, chunk) in enumerate(zip(tables, self.chunks, strict=True))
         ).unify_dictionaries()
-        rows = rows.take(np.argsort(to_numpy(rows["id"]), kind="stable")).combine_chunks()
+        rows = ordered_by(rows, to_numpy(rows["id"])).combine_chunks()
         ids, places = to_numpy(rows["id"]), to_numpy(rows["place"])
         for row in np.flatnonzero((np.diff(ids) == 0) & (np.diff(places) > 1))[:1] + 1:
             raise InputError(

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 from typing import IO
 
+import numpy as np
+
 from tenor.jobs.runtime.build import Build
 from tenor.jobs.runtime.raw_files import RawFile
 from tenor.jobs.runtime.storage import BLOCK_BYTES
@@ -47,7 +49,7 @@ def line_ranges(build: Build, files: Mapping[int, RawFile]) -> dict[int, list[Ra
         with raw.location.open() as file:
             for at in range(start, min(start + RANGE_BYTES, raw.size), min(BLOCK_BYTES, RANGE_BYTES)):
                 block = file.read_at(min(BLOCK_BYTES, RANGE_BYTES), at)
-                if found := block.count(b"\n"):
+                if found := int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))):
                     feeds, after_last = feeds + found, at + block.rindex(b"\n") + 1
         return number, feeds, after_last
 
