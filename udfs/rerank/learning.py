@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from tenor.udfs.arrays import Floats, Ints, kernel
+from tenor.udfs.arrays import Floats, Ints, float_kernel, kernel
 from tenor.udfs.metrics.bleu import bleu, smooth_log_bleu
 from tenor.udfs.rerank.examples import Examples
 
 FOLDS = 5
 STEPS = 30
+NEGLIGIBLE = 10.0  # A hypothesis whose score is this far below the best has no chance.
 # Penalties on the squared weights, of standardised features and of wordings, against log BLEU times the sentences.
 DENSE_PENALTY, WORDING_PENALTY = 0.2, 0.35
 
@@ -38,16 +39,17 @@ def learn(examples: Examples) -> Weights:
     penalties = np.append(np.full(count, DENSE_PENALTY), np.full(len(scales) - count, WORDING_PENALTY))
     start = np.zeros(len(scales))
     start[examples.names.index("total")] = 1
+    wording = examples.wording
+    table = _Table(examples.dense, wording.indptr, wording.indices.astype(np.uint32), wording.data, examples.firsts)
 
     def weights_of(point: Floats) -> Weights:
         return Weights(*np.split((point * scales).astype(np.float32), [count]))
 
     def loss(point: Floats) -> tuple[float, Floats]:
-        chances = _softmax(weights_of(point).scores(examples), examples.firsts)
-        gain, slopes = smooth_log_bleu((chances @ examples.statistics).astype(float))
-        pulls = _pulls(chances, examples.statistics @ (slopes * sentences).astype(np.float32), examples.firsts)
-        gradient = np.append(pulls @ examples.dense, pulls @ examples.wording) * scales
-        return penalties @ (point - start) ** 2 / 2 - sentences * gain, penalties * (point - start) - gradient
+        chances, expected = _expect(table, weights_of(point), examples.statistics)
+        gain, slopes = smooth_log_bleu(expected)
+        gradient = _gradient(table, chances, examples.statistics, (slopes * sentences).astype(np.float32), len(scales))
+        return penalties @ (point - start) ** 2 / 2 - sentences * gain, penalties * (point - start) - gradient * scales
 
     return weights_of(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxfun": STEPS, "maxiter": STEPS}).x)
 
@@ -68,24 +70,58 @@ def validate(examples: Examples, seed: int) -> Validation:
     return Validation(decoder, bleu(totals[0]), np.array([bleu(each) for each in totals[1:]]))
 
 
-@kernel
-def _softmax(scores: Floats, firsts: Ints) -> Floats:
-    chances = np.empty_like(scores)
-    for sentence in range(len(firsts) - 1):
-        own = scores[firsts[sentence] : firsts[sentence + 1]]
-        weights = np.exp(np.maximum(own - own.max(), np.float32(-30)))
-        chances[firsts[sentence] : firsts[sentence + 1]] = weights / weights.sum()
-    return chances
+class _Table(NamedTuple):
+    """The features as kernels see them. Hypothesis h has the wordings from `starts[h]` to `starts[h + 1] - 1`."""
+
+    dense: Floats
+    starts: Ints
+    wordings: Ints
+    counts: Floats
+    firsts: Ints
 
 
-@kernel
-def _pulls(chances: Floats, gains: Floats, firsts: Ints) -> Floats:
-    """How the expected gain changes with each hypothesis' score."""
-    pulls = chances * gains
-    for sentence in range(len(firsts) - 1):
-        own = slice(firsts[sentence], firsts[sentence + 1])
-        pulls[own] -= chances[own] * pulls[own].sum()
-    return pulls
+@float_kernel
+def _expect(table: _Table, weights: Weights, statistics: Floats) -> tuple[Floats, Floats]:
+    """Each hypothesis' chance among its sentence's, and the corpus' expected statistics."""
+    chances, expected = np.empty(len(statistics), np.float32), np.zeros(statistics.shape[1])
+    for row in range(len(chances)):
+        score = np.float32(0)
+        for feature in range(len(weights.dense)):
+            score += table.dense[row, feature] * weights.dense[feature]
+        for cell in range(np.uint64(table.starts[row]), np.uint64(table.starts[row + 1])):
+            score += table.counts[cell] * weights.wording[table.wordings[cell]]
+        chances[row] = score
+    for sentence in range(len(table.firsts) - 1):
+        own = chances[table.firsts[sentence] : table.firsts[sentence + 1]]
+        top = own.max()
+        for place in range(len(own)):
+            own[place] = np.exp(own[place] - top) if own[place] > top - NEGLIGIBLE else 0
+        own /= own.sum()
+    for likely in np.flatnonzero(chances):
+        for column in range(len(expected)):
+            expected[column] += chances[likely] * statistics[likely, column]
+    return chances, expected
+
+
+@float_kernel
+def _gradient(table: _Table, chances: Floats, statistics: Floats, slopes: Floats, size: int) -> Floats:
+    """Of the expected gain, by the dense weights and then the wordings'. A statistic gains at the rate of its slope."""
+    gradient, gains = np.zeros(size, np.float32), np.zeros(len(chances), np.float32)
+    of_wordings = gradient[table.dense.shape[1] :]
+    for sentence in range(len(table.firsts) - 1):
+        first, mean = table.firsts[sentence], np.float32(0)
+        rows = first + np.flatnonzero(chances[first : table.firsts[sentence + 1]])
+        for row in rows:
+            for column in range(len(slopes)):
+                gains[row] += statistics[row, column] * slopes[column]
+            mean += chances[row] * gains[row]
+        for row in rows:
+            pull = chances[row] * (gains[row] - mean)
+            for feature in range(table.dense.shape[1]):
+                gradient[feature] += pull * table.dense[row, feature]
+            for cell in range(np.uint64(table.starts[row]), np.uint64(table.starts[row + 1])):
+                of_wordings[table.wordings[cell]] += pull * table.counts[cell]
+    return gradient
 
 
 @kernel
