@@ -5,6 +5,7 @@ Tasks read and write storage themselves, so text crosses the JVM only where it m
 
 import gc
 import re
+import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -102,6 +103,7 @@ def pack[Item](items: Sequence[Item], size: Callable[[Item], int] | None) -> lis
 def _task[Item, Result](function: Callable[[Item], Iterable[Result]]) -> Callable[[Item], list[Result]]:
     def run(item: Item) -> list[Result]:
         pa.set_cpu_count(1)
+        signal.signal(signal.SIGPIPE, signal.SIG_IGN)
         gc.disable()  # Readers make millions of tuples, and no cycles.
         try:
             return list(function(item))
@@ -114,6 +116,8 @@ def _task[Item, Result](function: Callable[[Item], Iterable[Result]]) -> Callabl
             gc.collect()
             gc.freeze()
             gc.enable()
+            # Spark dismisses an idle worker by closing its socket. It should then end quietly, and not with a trace.
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 
     return run
 
