@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, BinaryIO, Self, cast
@@ -19,7 +20,9 @@ from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import StoredFile
 
 BLOCK_BYTES = 4 << 20
+REQUESTS = 32
 LARGEST_COPY = 5 << 30  # S3 moves an object by copying it, and refuses to copy a larger one.
+LARGEST_UPLOAD = 10_000 * (10 << 20)  # S3 takes 10,000 pieces for an object, and pyarrow sends 10 MiB in each.
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,12 @@ class Location:
     def delete(self) -> None:
         with suppress(FileNotFoundError):
             (self.filesystem.delete_dir if self.is_folder() else self.filesystem.delete_file)(self.path)
+
+
+def side_by_side[Item, Answer](request: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+    """An object store takes long over each request, and a large result has tens of thousands of files."""
+    with ThreadPoolExecutor(REQUESTS) as pool:
+        return list(pool.map(request, items, buffersize=REQUESTS))
 
 
 @dataclass(frozen=True)

@@ -32,17 +32,18 @@ def estimate(
     spelt = pa.concat_arrays([pa.array(ngrams.MARKS), whole(counts["word"])])
     vocabulary, size = build.save_table(pa.table({"word": spelt, "bucket": bucket_of}), "lz4"), len(spelt)
     buckets = range(bucket_of[-1] + 1)
+    exchange = spills.Exchange(build, len(buckets))
 
     def send(grams: Ints, routes: Ints, **columns: object) -> Blob:
         rows = pa.table({"gram": ngrams.as_column(grams)} | columns)
-        return spills.spill(build, rows, to_numpy(vocabulary.table(["bucket"])[0])[routes], len(buckets))
+        return exchange.send(rows, to_numpy(vocabulary.table(["bucket"])[0])[routes])
 
     def scatter(part: PartFile) -> Blob:
         grams, own = ngrams.windows(words_of(part), whole(vocabulary.table(["word"])[0]), order)
         return send(grams, grams[:, -2], count=own.astype(np.int32))
 
     def count(bucket: int) -> tuple[Blob, Ints, Blob]:
-        rows = spills.gather(scattered, bucket)
+        rows = scattered.rows(bucket)
         levels = ngrams.levels(ngrams.as_rows(rows["gram"]), to_numpy(rows["count"]))
         followers = build.save_arrays(np.unique(levels[0].suffixes, return_counts=True))
         return (
@@ -64,7 +65,7 @@ def estimate(
         for n in orders:
             grams, probabilities, backoffs = next(arrays).reshape(-1, n), next(arrays), None
             if n < order:
-                rows = spills.gather([each[n - 1] for each in sent], bucket)
+                rows = contexts[n].rows(bucket)
                 backoffs = kneser_ney.backoffs_for(grams, ngrams.as_rows(rows["gram"]), to_numpy(rows["backoff"]))
             pieces.append((zipped(arpa.entries(words, grams, probabilities, backoffs)), len(grams)))
         return pieces
@@ -73,9 +74,9 @@ def estimate(
         return build.save(igzip.compress(text, 1, mtime=0) for text in texts)
 
     orders, share = range(2, order + 1), min(sum(part.weight() for part in parts) // len(buckets), TASK_BYTES)
-    scattered = build.map_parts(scatter, parts)
+    scattered = exchange.deliver(build.map_parts(scatter, parts))
     counted, surveys, followers = zip(*build.map(count, buckets, lambda _: share), strict=True)
-    spills.discard(scattered)
+    scattered.discard()
     adjusted, backoffs = np.zeros(size, np.int64), np.ones(size)
     for words, own in map(Blob.arrays, followers):
         adjusted[words] += own
@@ -86,6 +87,7 @@ def estimate(
     spills.discard(counted)
     for words, own in (each[0].arrays() for each in sent):
         backoffs[words] = own
+    contexts = {n: exchange.deliver([each[n - 1] for each in sent]) for n in orders[:-1]}
     written = list(zip(*build.map(write, buckets, lambda _: share), strict=True))
 
     sizes = [size, *(sum(rows for _, rows in pieces) for pieces in written)]

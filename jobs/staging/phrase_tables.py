@@ -1,7 +1,6 @@
 """One phrase table: survey the corpus, send its pairs by target phrase, then by source phrase, and print them."""
 
 from collections import Counter
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from isal import igzip
 
-from tenor.jobs.runtime import spills
 from tenor.jobs.runtime.build import Build
 from tenor.jobs.runtime.folder import PartFile
+from tenor.jobs.runtime.spills import Exchange
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.staging.phrase_index import PhraseIndex
 from tenor.jobs.staging.phrase_pairs import Extractor
@@ -39,6 +38,7 @@ def build_table(
     picks_early = bool(extractor.wanted) and not options.smoothing
     lexicon, routes, sketch, files = _survey(build, parts, extractor, picks_early)
     index = PhraseIndex.of(build, parts, extractor) if options.prune else None
+    exchange, buckets = Exchange(build, routes.buckets), range(routes.buckets)
 
     def extract(part: PartFile) -> tuple[list[Blob], Counter[str]]:
         table, bits, saved, counts = lexicon.table(), sketch.arrays()[0] if sketch else None, [], Counter[str]()
@@ -48,16 +48,16 @@ def build_table(
             if bits is not None:
                 counted = found.where(~is_wanted & filters.in_sketch(bits, filters.marks(aligned.e, found.e)))
                 rows = pa.concat_tables([rows, records.marginals(aligned, counted, rows.schema)])
-            saved.append(spills.spill(build, rows, routes.by_target(rows), routes.buckets))
+            saved.append(exchange.send(rows, routes.by_target(rows)))
             counts += own
         return saved, counts
 
-    def merge(by_target: list[Blob], bucket: int) -> tuple[Blob, pa.Table, Ints]:
-        pairs, heavy, counts_of_counts = scoring.merged(spills.gather(by_target, bucket), routes.heavy)
-        return spills.spill(build, pairs, routes.by_source(pairs), routes.buckets), heavy, counts_of_counts
+    def merge(bucket: int) -> tuple[Blob, pa.Table, Ints]:
+        pairs, heavy, counts_of_counts = scoring.merged(by_target.rows(bucket), routes.heavy)
+        return exchange.send(pairs, routes.by_source(pairs)), heavy, counts_of_counts
 
     def score(bucket: int) -> tuple[dict[str, Blob], Counter[str]]:
-        pairs = scoring.scored(spills.gather(by_source, bucket), heavy, smoothing)
+        pairs = scoring.scored(by_source.rows(bucket), heavy, smoothing)
         if extractor.wanted and not picks_early:
             wanted = pc.binary_join_element_wise(extractor.wanted.table()[0], records.SEPARATOR, "")
             pairs = pairs.filter(pc.is_in(pairs["f"], wanted))
@@ -71,12 +71,13 @@ def build_table(
         return saved, removed + Counter(phrase_pairs=len(kept))
 
     spilt, extracted = zip(*build.map_parts(extract, parts), strict=True)
-    by_target = [*blobs for blobs in spilt]
-    by_source, shares, counts_of_counts = zip(*build.map(partial(merge, by_target), range(routes.buckets)), strict=True)
-    spills.discard(by_target)
+    by_target = exchange.deliver([*blobs for blobs in spilt])
+    merged, shares, counts_of_counts = zip(*build.map(merge, buckets), strict=True)
+    by_target.discard()
+    by_source = exchange.deliver(merged)
     heavy, smoothing = pa.concat_tables(shares), Smoothing(options.smoothing, np.array(counts_of_counts).sum(axis=0))
-    pieces, kept = zip(*build.map(score, range(routes.buckets)), strict=True)
-    spills.discard(by_source)
+    pieces, kept = zip(*build.map(score, buckets), strict=True)
+    by_source.discard()
     files |= build.join({name: [each[name] for each in pieces] for name in printed})
     return files, sum((*extracted, *kept), Counter[str]())
 

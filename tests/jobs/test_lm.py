@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import tenor
 from samples import digests, parallel_text, read_lines, values
 from tenor import InputError
+from tenor.jobs.runtime.tasks import Tasks
 
 
 def entries(model):
@@ -51,7 +52,9 @@ def plain_kneser_ney(lines, order):
 
 @pytest.mark.parametrize("order", [2, 3, 5])
 def test_probabilities_are_those_of_the_textbook(corpus_of, out, small_parts, monkeypatch, order):
-    monkeypatch.setattr("tenor.udfs.lm.ngrams.BUCKET_TOKENS", 1500)
+    monkeypatch.setattr("tenor.udfs.lm.ngrams.BUCKET_TOKENS", 1500 // order)
+    monkeypatch.setattr("tenor.jobs.runtime.spills.MOST_BATCHES", 4)
+    monkeypatch.setattr(Tasks, "_in_place", lambda *_: True)
     corpus = corpus_of(*parallel_text(400))
     found = entries(tenor.lm(corpus, order=order, out=out()))
     expected = plain_kneser_ney(values(corpus, "tgt_word"), order)

@@ -60,6 +60,7 @@ def linked(corpus_of, tmp_path):
 def many_buckets(monkeypatch):
     monkeypatch.setattr(Tasks, "_in_place", lambda *_: True)
     monkeypatch.setattr("tenor.udfs.phrases.routing.BUCKET_ROWS", 300)
+    monkeypatch.setattr("tenor.jobs.runtime.spills.MOST_BATCHES", 4)
     monkeypatch.setattr("tenor.jobs.staging.phrase_tables.SAMPLE_EVERY", 3)
     monkeypatch.setattr("tenor.jobs.staging.phrase_pairs.BATCH_TOKENS", 2000)
 
