@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from tenor.jobs.runtime.folder import PartFile
-from tenor.jobs.runtime.storage import Blob, Location
+from tenor.jobs.runtime.storage import LARGEST_UPLOAD, Blob, Location
 from tenor.jobs.runtime.tasks import Tasks
+from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import Kind, Made, Part, Provenance, StoredFile, Traits
 from tenor.schemas.recipe import Recipe
 from tenor.udfs.arrays import summed, with_columns
@@ -102,6 +103,12 @@ class Build(Tasks):
             """Copying is far quicker than other work on as many bytes."""
             return sum(piece.stored.size for piece in pieces) // 32
 
+        for name, pieces in files.items():
+            if self.scratch.scheme == "s3://" and sum(piece.stored.size for piece in pieces) > LARGEST_UPLOAD:
+                raise InputError(
+                    f"{name} would be over {LARGEST_UPLOAD // 10**9} GB, the most that pyarrow writes to S3 in one "
+                    "file. Compress or prune it, or name an --out on HDFS or a shared disk."
+                )
         return dict(zip(files, self.map(join, list(files.values()), cost), strict=True))
 
     def adopt(self, blobs: dict[str, Blob]) -> dict[str, Blob]:

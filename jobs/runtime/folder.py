@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.jobs.runtime.raw_files import RawFile
-from tenor.jobs.runtime.storage import Blob, Location
+from tenor.jobs.runtime.storage import Blob, Location, side_by_side
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import MANIFEST, Kind, Manifest, Part
 from tenor.schemas.recipe import Recipe
@@ -130,7 +130,7 @@ class Folder:
     def damaged(self) -> str | None:
         """The first file that is missing, or not of the size that it was written with."""
         files = self.manifest.files
-        infos = self.location.filesystem.get_file_info([(self.location / name).path for name in files])
+        infos = side_by_side(Location.info, (self.location / name for name in files))
         return next((name for name, info in zip(files, infos, strict=True) if info.size != files[name].size), None)
 
 

@@ -5,12 +5,13 @@ whichever run finds the plan carries it out. The old manifest goes first and the
 with all old files gone before any new one arrives. A file that both results share stays where it is.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from itertools import compress
 
 from tenor.jobs.runtime.folder import read_manifest
 from tenor.jobs.runtime.locks import LOCK, lock, require_held
-from tenor.jobs.runtime.storage import Blob, Location
+from tenor.jobs.runtime.storage import Blob, Location, side_by_side
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import MANIFEST
 from tenor.schemas.recipe import Record
@@ -53,9 +54,8 @@ def claim(out: Location) -> Iterator[None]:
 def publish(out: Location, files: dict[str, Blob]) -> None:
     """Replace the result in `out` by `files`. What a user has put beside it stays."""
     old = [MANIFEST, *read_manifest(out).files] if (out / MANIFEST).exists() else []
-    for name in files.keys() - set(old):
-        if (out / name).exists():
-            raise InputError(f"{out / name} is in the way, and tenor did not write it. Move it elsewhere.")
+    for name in _present({name: out / name for name in files.keys() - set(old)}):
+        raise InputError(f"{out / name} is in the way, and tenor did not write it. Move it elsewhere.")
     staying = {name for name, blob in files.items() if blob.location == out / name}
     new = {name: blob.location.path.removeprefix(f"{out.path}/") for name, blob in files.items() if name not in staying}
     require_held(out)
@@ -71,17 +71,16 @@ def interrupted(out: Location) -> bool:
 def finish_publishing(out: Location) -> None:
     """Carry out the plan in `out`. It can be stopped anywhere and called again."""
     plan = Plan.model_validate_json((out / BUILD / PLAN).read())
-    waiting = {name: out / source for name, source in plan.new.items() if (out / source).exists()}
-    for name in sorted(plan.old, key=_manifests_last, reverse=True):
-        if name in waiting or name not in plan.new:
-            (out / name).delete()
+    waiting = _present({name: out / source for name, source in plan.new.items()})
+    for names in reversed(_manifests_last([name for name in plan.old if name in waiting or name not in plan.new])):
+        side_by_side(Location.delete, (out / name for name in names))
     for folder in sorted({(out / name).parent for name in plan.old} - {out}, key=str, reverse=True):
         if not folder.list():
             folder.delete()
     for folder in {(out / name).parent for name in waiting}:
         folder.make_folder()
-    for name in sorted(waiting, key=_manifests_last):
-        waiting[name].move(out / name)
+    for names in _manifests_last(waiting):
+        side_by_side(lambda name: waiting[name].move(out / name), names)
     (out / BUILD / PLAN).delete()
     discard_build(out)
 
@@ -94,5 +93,10 @@ def discard_build(out: Location) -> None:
             (out / BUILD).delete()
 
 
-def _manifests_last(name: str) -> tuple[bool, bool]:
-    return name.endswith(MANIFEST), name == MANIFEST
+def _present(files: dict[str, Location]) -> dict[str, Location]:
+    return dict(compress(files.items(), side_by_side(Location.exists, files.values())))
+
+
+def _manifests_last(names: Collection[str]) -> list[list[str]]:
+    """Data files, then the manifests of subfolders, then the top one."""
+    return [[name for name in names if name.endswith(MANIFEST) + (name == MANIFEST) == turn] for turn in range(3)]

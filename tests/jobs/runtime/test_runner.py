@@ -82,6 +82,7 @@ def test_a_publish_that_stops_anywhere_never_mixes_results_and_is_finished(corpu
     old, new, target = corpus_of(["old"], ["vieux"]), corpus_of(["new"], ["neuf"]), out()
     tenor.export(old, out=target)
     done = []
+    monkeypatch.setattr("tenor.jobs.runtime.storage.REQUESTS", 1)
 
     def failing(operation):
         def run(location, *arguments):
