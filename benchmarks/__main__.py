@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = """prepare nightly topics topics-quality topics-scale align augment rerank phrases phrases-quality
-lm lexchoice lexchoice-quality"""
+lm lexchoice lexchoice-quality scale"""
 BENCHMARKS = {name: import_module(f"benchmarks.{name.replace('-', '_')}") for name in NAMES.split()}
 
 parser = argparse.ArgumentParser(prog="./build.sh bench", description="Time tenor beside its peers.")
