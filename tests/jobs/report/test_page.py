@@ -1,3 +1,7 @@
+import os
+import shutil
+import subprocess
+
 import pytest
 from lxml import html
 
@@ -8,7 +12,7 @@ MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
 
 @pytest.fixture(scope="module")
-def page(tmp_path_factory):
+def report(tmp_path_factory):
     work, (en, fr, docs) = tmp_path_factory.mktemp("run"), planted(12)
     en[0], en[1], fr[1], docs[:10] = MARKUP + " fish1" * 80, "good " + MARKUP, "bon " + MARKUP, [MARKUP] * 10
     files = [write_lines(work / name, lines) for name, lines in (("en", en), ("fr", fr), ("docs", docs))]
@@ -23,7 +27,20 @@ def page(tmp_path_factory):
             f"{number} ||| {text} ||| LM0= -1 ||| -1" for text in (right.replace(word, wrong[word[:-2]] + "1é"), right)
         ]
     tenor.rerank(write_lines(work / "nbest", lines), corpus=corpus, method="context", topics=topics, out=work / "best")
-    return html.parse(tenor.report(work).strip())
+    return tenor.report(work).strip()
+
+
+@pytest.fixture(scope="module", params=["lxml", "chromium"])
+def page(request, report, tmp_path_factory):
+    """As a parser reads it, and as a browser has it after loading."""
+    if request.param == "lxml":
+        return html.parse(report)
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    flags = "headless dump-dom no-first-run disable-gpu disable-background-networking disable-component-update".split()
+    flags += [f"user-data-dir={tmp_path_factory.mktemp('browser')}", *["no-sandbox"] * (os.geteuid() == 0)]
+    command = ["chromium", *(f"--{flag}" for flag in flags), f"file://{report}"]
+    return html.fromstring(subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout)
 
 
 def cells(page, heading):
