@@ -14,8 +14,9 @@ SETTINGS: dict[str, dict[str, object]] = {
     "open-words": {"filter": "open-words"},
     "borders": {"filter": "open-words+borders"},
     "significance": {"prune": "significance"},
-    "keep-short-1": {"prune": "significance", "keep_short": 1},
+    "keep-short-2": {"prune": "significance", "keep_short": 2},
     "keep-short-3": {"prune": "significance", "keep_short": 3},
+    "top-10": {"prune": "significance", "keep_short": 3, "top": 10},
 }
 
 
