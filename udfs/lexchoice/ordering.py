@@ -14,13 +14,13 @@ TRIED = 8  # With positions, the language model sees just this many words for ea
 class Weights(NamedTuple):
     """In the language model's unit, log10."""
 
-    rarity: float = 0.7  # How much of a word's unigram cost is forgiven, so that rare words are not the first to go.
-    probability: float = 3.0  # Of log(probability / threshold).
-    word: float = 0.5
-    jump: float = 0.3  # For each source token between one word's position and the next's.
-    loose: float = 1.5  # For a word that is given no position.
-    link: float = 0.5  # Of the log of how likely a position is, against the word's likeliest.
-    stranded: float = 0.5  # For each wanted word whose position has been passed. It only guides the search.
+    rarity: float  # How much of a word's unigram cost is forgiven, so that rare words are not the first to go.
+    probability: float  # Of log(probability / threshold).
+    word: float
+    jump: float = 1.05  # For each source token between one word's position and the next's.
+    loose: float = 7.5  # For a word that is given no position.
+    link: float = 1.0  # Of the log of how likely a position is, against the word's likeliest.
+    stranded: float = 0.35  # For each wanted word whose position has been passed. It only guides the search.
 
 
 class Bag(NamedTuple):
