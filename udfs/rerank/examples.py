@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from tenor.udfs.arrays import Bools, Floats, Ints, numbered, offsets_of, to_numpy, whole
+from tenor.udfs.arrays import Bools, Floats, Ints, numbered, offsets_of, whole
 from tenor.udfs.corpus.documents import doc_numbers
 from tenor.udfs.metrics.bleu import statistics
 from tenor.udfs.rerank.lists import Features, Lists
@@ -52,13 +52,17 @@ class Examples(NamedTuple):
         """With a column for each wording that comes up often enough."""
         spelt = whole(pa.chunked_array([each.spelt for each in pieces]))
         numbers, places = numbered(spelt)
-        cells = sparse.block_diag([each.wording for each in pieces], "coo")
         firsts = offsets_of(np.concatenate([np.diff(each.firsts) for each in pieces]))
         passages = np.concatenate([each.passages for each in pieces])
-        columns, passage_of = numbers[cells.col], np.repeat(passages, np.diff(firsts))
-        pairs = to_numpy(pc.unique(pa.array(columns << 32 | passage_of[cells.row])))
+        blocks, edges = [each.wording for each in pieces], offsets_of(np.array([len(each.spelt) for each in pieces]))
+        columns = np.concatenate([each.indices + edge for each, edge in zip(blocks, edges, strict=False)])
+        starts = offsets_of(np.concatenate([np.diff(each.indptr) for each in blocks]))
+        passage_of = np.full(len(spelt), -1)  # Each column of a piece is one sentence's.
+        passage_of[columns] = np.repeat(passages, np.diff(starts[firsts]))
+        pairs = np.unique((numbers << 32 | passage_of)[passage_of >= 0])
         kept = np.flatnonzero(np.bincount(pairs >> 32, minlength=len(places)) * with_wordings >= FEWEST_DOCUMENTS)
-        wording = sparse.csr_array((cells.data, (cells.row, columns)), (firsts[-1], len(places)))[:, kept]
+        cells = np.concatenate([each.data for each in blocks]), numbers[columns], starts
+        wording = sparse.csr_array(cells, (firsts[-1], len(places)))[:, kept]
         dense, counted = (np.concatenate([getattr(each, name) for each in pieces]) for name in ("dense", "statistics"))
         return cls(
             pieces[0].names, pieces[0].groups, dense, spelt.take(places[kept]), wording, counted, firsts, passages

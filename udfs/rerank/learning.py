@@ -1,5 +1,6 @@
 """Minimum-risk training (Smith and Eisner 2006): MERT's objective, corpus BLEU, made smooth by a softmax."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from tenor.udfs.arrays import Floats, Ints, float_kernel, kernel
 from tenor.udfs.metrics.bleu import bleu, smooth_log_bleu
 from tenor.udfs.rerank.examples import Examples
 
-FOLDS = 5
+FOLDS, AT_ONCE = 5, 2  # Each fold that is being learnt holds a copy of the examples.
 STEPS = 30
 NEGLIGIBLE = 10.0  # A hypothesis whose score is this far below the best has no chance.
 # Penalties on the squared weights, of standardised features and of wordings, against log BLEU times the sentences.
@@ -60,12 +61,15 @@ def validate(examples: Examples, seed: int) -> Validation:
     if passages.max() + 1 < FOLDS:
         passages = np.arange(len(passages)) * FOLDS // len(passages)
     folds = np.random.default_rng(seed).permutation(passages.max() + 1)[passages] % FOLDS
-    totals = np.zeros((examples.dense.shape[1] + 2, examples.statistics.shape[1]))
-    for fold in np.unique(folds):
+
+    def held_out(fold: int) -> Floats:
         weights, held = learn(examples.where(folds != fold)), examples.where(folds == fold)
         scores = weights.scores(held)
         shares = [0.0, *(held.dense * weights.dense).T, held.wording @ weights.wording]
-        totals += [held.statistics[_best(scores - share, held.firsts)].sum(axis=0) for share in shares]
+        return np.array([held.statistics[_best(scores - share, held.firsts)].sum(axis=0) for share in shares], float)
+
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        totals = np.array(list(pool.map(held_out, np.unique(folds)))).sum(axis=0)
     decoder = bleu(examples.statistics[examples.firsts[:-1]].sum(axis=0, dtype=float))
     return Validation(decoder, bleu(totals[0]), np.array([bleu(each) for each in totals[1:]]))
 
