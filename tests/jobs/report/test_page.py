@@ -37,7 +37,14 @@ def page(request, report, tmp_path_factory):
         return html.parse(report)
     if not shutil.which("chromium"):
         pytest.skip("needs chromium on PATH")
-    flags = "headless dump-dom no-first-run disable-gpu disable-background-networking disable-component-update".split()
+    flags = [
+        "headless",
+        "dump-dom",
+        "no-first-run",
+        "disable-gpu",
+        "disable-background-networking",
+        "disable-component-update",
+    ]
     flags += [f"user-data-dir={tmp_path_factory.mktemp('browser')}", *["no-sandbox"] * (os.geteuid() == 0)]
     command = ["chromium", *(f"--{flag}" for flag in flags), f"file://{report}"]
     return html.fromstring(subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stdout)
