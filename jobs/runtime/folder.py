@@ -1,7 +1,7 @@
 """A whole result: a folder with its manifest."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import pyarrow as pa
@@ -54,6 +54,7 @@ class Folder:
 
     location: Location
     manifest: Manifest
+    uri: str = ""  # As the user gave it, with its credentials and endpoint. Never shown.
 
     @classmethod
     def open(cls, location: Location, kinds: tuple[Kind, ...] = ()) -> Self:
@@ -74,8 +75,13 @@ class Folder:
             )
         return folder
 
+    @classmethod
+    def named(cls, text: str) -> Self:
+        """For a user to pass on to other steps."""
+        return replace(cls.open(Location.parse(text)), uri=text)
+
     def __fspath__(self) -> str:
-        return str(self.location)
+        return self.uri if self.uri and self.location.scheme else str(self.location)
 
     def __str__(self) -> str:
         return str(self.location)

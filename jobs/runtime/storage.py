@@ -23,6 +23,8 @@ BLOCK_BYTES = 4 << 20
 REQUESTS = 32
 LARGEST_COPY = 5 << 30  # S3 moves an object by copying it, and refuses to copy a larger one.
 LARGEST_UPLOAD = 10_000 * (10 << 20)  # S3 takes 10,000 pieces for an object, and pyarrow sends 10 MiB in each.
+# What `$work/corpus` gives where `work` is a URI with a query.
+_PATH_AFTER_QUERY = re.compile(r"(\?\w+=(?:[^/]|://)*[^/=:])(/[^&]*)$")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Location:
         if not (scheme := re.match(r"[a-z][a-z0-9+.-]*://", text)):
             return cls("", os.path.abspath(os.path.expanduser(text)), fs.LocalFileSystem())
         try:
-            filesystem, path = fs.FileSystem.from_uri(text)
+            filesystem, path = fs.FileSystem.from_uri(_PATH_AFTER_QUERY.sub(r"\2\1", text))
         except (pa.ArrowException, OSError, ImportError, ValueError) as error:
             raise InputError(f"Cannot reach {text} ({error}). Check the URI.") from None
         return cls(scheme[0], path.rstrip("/"), filesystem)
