@@ -10,7 +10,7 @@ import pyarrow as pa
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.raw_files import RawFile, find_files
 from tenor.jobs.runtime.storage import Location
-from tenor.schemas.errors import InputError
+from tenor.schemas.errors import InputError, redacted
 from tenor.schemas.manifest import MANIFEST
 from tenor.schemas.recipe import SideRecipe
 from tenor.schemas.steps.reranking import Evaluate
@@ -45,7 +45,7 @@ def evaluate(options: Evaluate) -> str:
     starts = doc_starts(rows["doc"]) if corpus.manifest.traits.real_docs else None
     scores, signatures = score_systems(systems, references, starts, tokenize, options.lowercase)
     results: list[dict[str, Any]] = [
-        {"system": name} | each._asdict() for name, each in zip(options.hyp, scores, strict=True)
+        {"system": redacted(name)} | each._asdict() for name, each in zip(options.hyp, scores, strict=True)
     ]
     for result, lines in zip(results[1:], systems[1:], strict=True):
         pair = systems[0], lines

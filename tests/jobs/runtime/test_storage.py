@@ -42,3 +42,10 @@ def test_a_result_is_passed_on_with_its_credentials_and_shows_none(asked, corpus
     result = tenor.clean(corpus_of(["one"], ["un"]), out=uri)
     assert os.fspath(result) == os.fspath(tenor.load(uri)) == uri
     assert "secret" not in f"{result} {result!r} {result.manifest}"
+
+
+def test_scores_name_a_system_without_its_credentials(asked, corpus_of, tmp_path):
+    (tmp_path / "best").write_text("un\n")
+    scores = tenor.evaluate("s3://key:secret@bucket/best?region=x", corpus=corpus_of(["one"], ["un"]))
+    assert "s3://bucket/best" in scores
+    assert "secret" not in scores
