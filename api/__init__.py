@@ -19,6 +19,7 @@ from tenor.schemas.steps.phrases import Phrases
 from tenor.schemas.steps.topics import Keywords
 from tenor.schemas.version import VERSION
 lazy from tenor.jobs.runtime.folder import Folder
+lazy from tenor.jobs.runtime.storage import Location
 lazy from tenor.jobs.tools.pipe import converter
 
 __version__ = VERSION
@@ -70,7 +71,8 @@ report: Callable[..., str] = python_call(tools.Report)
 
 def load(path: str | os.PathLike[str]) -> Folder:
     """Open a folder that a step wrote."""
-    return Folder.named(os.fspath(path))
+    uri = os.fspath(path)
+    return Folder.open(Location.parse(uri)).named(uri)
 
 
 def pipe(lines: str | Iterable[str], **options: object) -> str | list[str]:

@@ -75,10 +75,9 @@ class Folder:
             )
         return folder
 
-    @classmethod
-    def named(cls, text: str) -> Self:
+    def named(self, uri: str) -> Self:
         """For a user to pass on to other steps."""
-        return replace(cls.open(Location.parse(text)), uri=text)
+        return replace(self, uri=uri)
 
     def __fspath__(self) -> str:
         return self.uri if self.uri and self.location.scheme else str(self.location)

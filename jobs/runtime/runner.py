@@ -45,7 +45,7 @@ def run_step(options: StepOptions) -> Folder:
             _build(options, inputs, provenance, out)
         else:
             publish.discard_build(out)  # A dead run's.
-        folder = Folder.named(options.out)
+        folder = Folder.open(out).named(options.out)
     if not reason:
         log.info("%s: %s is up to date", options.command, out)
         return folder
