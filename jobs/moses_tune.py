@@ -40,7 +40,7 @@ def tune(options: MosesTune, build: Build, corpus: Folder, table: Folder, weight
     pools, tried, furthest = [], [], FURTHEST
     for number in range(1, options.rounds + 1):
         with decoder.translate(trying, NBEST) as (_, listed):
-            pools.append(Pool.of(read_nbest(listed, "Moses' list", 1, False), spelling, references))
+            pools.append(Pool.of(read_nbest(listed, "Moses' list"), spelling, references))
         tried.append(Round(*pools[-1].quality(trying), trying))
         log.info("moses tune: round %d: BLEU %.2f, length ratio %.3f", number, *tried[-1][:2])
         pool, best = Pool.join(pools), max(tried, key=lambda each: each.bleu)

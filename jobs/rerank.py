@@ -14,7 +14,7 @@ from tenor.jobs.runtime.raw_files import RawFile
 from tenor.jobs.runtime.recipes import annotator, followed_side
 from tenor.jobs.runtime.storage import Blob
 from tenor.jobs.runtime.topic_models import TopicModel, table_name
-from tenor.jobs.staging.nbest import Stretch, require_features, stage
+from tenor.jobs.staging.nbest import Stretch, stage
 from tenor.schemas.corpus import column
 from tenor.schemas.errors import InputError
 from tenor.schemas.recipe import Factor, Recipe
@@ -54,13 +54,13 @@ def rerank(
 
     def choose(stretch: Stretch) -> tuple[dict[str, Blob], Counter[str]]:
         passages, changes, reordered = stretch.passages([column("src")], spelling), list[str](), list[str]()
-        scorer, ranks = scorer_for(stretch, passages), np.zeros(len(passages.sources), int)
+        scorer, ranks = scorer_for(passages), np.zeros(len(passages.sources), int)
         for lists in passages.batches():
             shares = scorer(lists)
-            order = lists.order(np.sum(list(shares.values()), axis=0))
-            ranks[lists.rows] = order[lists.firsts[:-1]] - lists.firsts[:-1]
+            totals = np.sum(list(shares.values()), axis=0)
+            ranks[lists.rows] = lists.choices(totals)
             changes += change_lines(lists, ranks[lists.rows], shares, stretch.first_line)
-            reordered += lists.table["raw"].take(order).to_pylist() if options.write_list else []
+            reordered += lists.reordered(totals) if options.write_list else []
         best = passages.texts(ranks)
         plain = joined_pieces(best).to_pylist()
         plain = (
@@ -94,20 +94,20 @@ def _topics_alone(corpus: Folder, topics: Folder | None) -> RankerFiles:
     return RankerFiles(recipe, files | {topics_name(others[0].lang): topics.blob(table_name(others[0].lang))})
 
 
-def _by_method(method: str, stored: RankerFiles, _: Stretch, passages: Passages) -> Scorer:
+def _by_method(method: str, stored: RankerFiles, passages: Passages) -> Scorer:
     tables = stored.models().topics
     assert tables
     score = getattr(TopicScorer(passages, *tables), f"by_{method}")
     return lambda lists: {method: score(lists)}
 
 
-def _by_ranker(stored: RankerFiles, stretch: Stretch, passages: Passages) -> Scorer:
+def _by_ranker(stored: RankerFiles, passages: Passages) -> Scorer:
     rows, ranker = stored.weights().to_pylist(), stored.ranker()
     describer = Describer(passages, stored.models(), {row["group"] for row in rows})
     wanted = [row["feature"] for row in rows if row["group"] == "decoder"]
 
     def score(lists: Lists) -> Features:
-        require_features(stretch, lists, wanted, "the ranker")
+        lists.require_features(wanted, "the ranker")
         return ranker.contributions(
             lists, {name: each for own in describer(lists).values() for name, each in own.items()}
         )

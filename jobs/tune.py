@@ -15,7 +15,7 @@ from tenor.jobs.runtime.rankers import WEIGHTS, WORDINGS, RankerFiles, topics_na
 from tenor.jobs.runtime.raw_files import RawFile
 from tenor.jobs.runtime.recipes import followed_side
 from tenor.jobs.runtime.topic_models import TopicModel
-from tenor.jobs.staging.nbest import Stretch, require_features, stage
+from tenor.jobs.staging.nbest import Stretch, stage
 from tenor.jobs.staging.networks import train_networks
 from tenor.schemas.corpus import WORDS
 from tenor.schemas.errors import InputError
@@ -67,7 +67,7 @@ def tune(
             whole(passages.around[WORDS[1]])[passages.own],
         )
         for lists in passages.batches():
-            require_features(stretch, lists, wanted, "the first line")
+            lists.require_features(wanted, "the first line")
             found.append(Examples.of(lists, describer(lists), references, stretch.first_line))
         return found
 

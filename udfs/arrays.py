@@ -62,6 +62,12 @@ def ranks(keys: Ints) -> Ints:
     return places - np.maximum.accumulate(np.where(np.diff(keys, prepend=keys[:1]) != 0, places, 0))
 
 
+@kernel
+def argmaxes(values: Floats, edges: Ints) -> Ints:
+    """The place of the first largest value between each two `edges`."""
+    return np.array([edges[run] + values[edges[run] : edges[run + 1]].argmax() for run in range(len(edges) - 1)])
+
+
 def places_in(values: pa.Array | pa.ChunkedArray | Ints, known: pa.Array) -> Ints:
     """For each value its place in `known`, or -1."""
     return to_numpy(pc.index_in(values, value_set=known).fill_null(-1)).copy()

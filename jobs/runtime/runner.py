@@ -85,14 +85,12 @@ def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenan
         publish.discard_build(out)
     build.scratch.make_folder()
     try:
-        outcome = _function(options)(options, build, **inputs)
-        now = _provenance(options, _open_inputs(options, out))
-        for name in provenance.inputs:
-            if now.inputs[name] != provenance.inputs[name]:
-                raise InputError(
-                    f"{provenance.options[name]} changed while {options.command} read it, "
-                    "so nothing was published. Run again once it is complete."
-                )
+        try:
+            outcome = _function(options)(options, build, **inputs)
+        except Exception:
+            _require_unchanged(options, provenance, out)  # That would be the fault's cause.
+            raise
+        _require_unchanged(options, provenance, out)
         if isinstance(options, Guarded):
             require_within(options, build, outcome, Folder.open(out) if (out / MANIFEST).exists() else None)
         publish.publish(out, _with_manifests(outcome, build, provenance, time.monotonic() - started))
@@ -102,6 +100,16 @@ def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenan
     finally:
         if not publish.interrupted(out) and not (build.scratch / CHECKPOINT).exists():
             publish.discard_build(out)
+
+
+def _require_unchanged(options: StepOptions, provenance: Provenance, out: Location) -> None:
+    now = _provenance(options, _open_inputs(options, out))
+    for name in provenance.inputs:
+        if now.inputs[name] != provenance.inputs[name]:
+            raise InputError(
+                f"{provenance.options[name]} changed while {options.command} read it, "
+                "so nothing was published. Run again once it is complete."
+            )
 
 
 def _is_reusable(out: Location, options: StepOptions) -> bool:

@@ -4,10 +4,15 @@ import random
 import shutil
 
 import numpy as np
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import tenor
 from samples import SUBJECTS, planted, read_lines, values, write_lines
+from tenor.schemas.recipe import SideRecipe
+from tenor.udfs.rerank.lists import Spelling
 
 
 def list_lines(lists):
@@ -138,6 +143,30 @@ def test_the_result_is_the_same_from_parts_and_in_small_pieces(ranker, decoded, 
     write_lines(tmp_path / "parts/part-2", list_lines(lists)[:99], end="\r\n")
     (tmp_path / "parts/part-10.gz").write_bytes(gzip.compress("\n".join([*list_lines(lists)[99:], ""]).encode()))
     assert read_lines(tenor.rerank(tmp_path / "parts", corpus=corpus, ranker=ranker, out=out()), "best.txt") == expected
+
+
+@pytest.mark.parametrize("shuffled", [0, 12, 40])
+def test_a_large_list_gives_the_same_in_any_order(models, decoded, out, tmp_path, request, monkeypatch, shuffled):
+    corpus, lists, nbest = decoded
+    how = {"corpus": corpus, "method": "document", "topics": models["topics"], "write_list": True}
+    expected = tenor.rerank(nbest, **how, out=out())
+    request.getfixturevalue("small_stretches")
+    monkeypatch.setattr("tenor.jobs.staging.ranges.RANGE_BYTES", 2500)
+    monkeypatch.setattr("tenor.jobs.staging.nbest_chunks.SPILL_BYTES", 1500)
+    monkeypatch.setattr("tenor.jobs.runtime.tasks.TASK_BYTES", 1 << 40)
+    order, lines = [*random.Random(0).sample(range(shuffled), shuffled), *range(shuffled, 40)], list_lines(lists)
+    lines = [*["", *lines[8 * sentence : 8 * sentence + 8]] for sentence in order]
+    result = tenor.rerank(write_lines(tmp_path / "other", ["\ufeff" + lines[1], *lines[2:]]), **how, out=out())
+    for name in ("best.txt", "reordered.nbest"):
+        assert read_lines(result, name) == read_lines(expected, name)
+    with pytest.raises(tenor.InputError, match=r"other, line 360: the line is not `id"):
+        tenor.rerank(write_lines(tmp_path / "other", [*lines[:-1], f"{order[-1]} ||| cut"]), **how, out=out())
+
+
+@given(st.lists(st.text("ab|_@ ▁&;")), st.sampled_from(["moses", "joined"]), st.booleans())
+def test_lengths_are_those_of_the_words(texts, style, is_plain):
+    spelling, texts = Spelling(SideRecipe(lang="fr"), style, is_plain), pa.array(texts, pa.string())
+    assert spelling.lengths(texts).tolist() == np.diff(spelling.words(texts).offsets).tolist()
 
 
 def test_pieces_factors_gaps_and_ties(models, corpus_of, out, tmp_path):

@@ -1,5 +1,6 @@
 """Factored text, as Moses, Marian and Sockeye read it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -85,9 +86,10 @@ def joined_pieces(lines: pa.Array) -> pa.Array:
     """Whole words, from the pieces of BPE (`hou@@ se`) or SentencePiece (`▁hou se`)."""
     text = Text.of(lines)
     everything = text.data[text.offsets[0] : text.offsets[-1]].tobytes()
-    if b"@@" in everything:
+    # One byte is found far sooner than several.
+    if b"@" in everything and b"@@" in everything:
         lines = pc.replace_substring_regex(lines, "@@( |$)", "")
-    if "▁".encode() in everything:
+    if b"\x96" in everything and "▁".encode() in everything:
         joined = pc.utf8_ltrim(pc.replace_substring(pc.replace_substring(lines, " ", ""), "▁", " "), " ")
         lines = pc.if_else(pc.match_substring(lines, "▁"), joined, lines)
     return lines
@@ -95,8 +97,7 @@ def joined_pieces(lines: pa.Array) -> pa.Array:
 
 def surface_words(line: str, style: Style) -> list[str]:
     """The unescaped words of a decoder's line, without their factors."""
-    words = (token.partition(separator(style))[0] for token in line.split())
-    return [unescape(word, ESCAPES[style]) for word in words if word]
+    return unescape(re.sub(rf"[{separator(style)}]\S*", "", line), ESCAPES[style]).split()
 
 
 def train_model_args(layout: Layout, src: str, tgt: str) -> str:

@@ -1,7 +1,6 @@
 """N-best lists, as Moses, Marian and fairseq write them.
 
-A hypothesis becomes a row: `id`, `file_line`, `text`, `total` (NaN where there is none), its feature `values`, and
-their `layout`, which is the field of features with `#` for each number.
+A list is read in two steps, so that lines can be sent to their sentences before they are taken apart.
 """
 
 import io
@@ -11,22 +10,23 @@ from typing import IO, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tenor.schemas.errors import InputError
-from tenor.udfs.arrays import Bytes, Floats, Ints, Text, inner_loop, kernel, whole
+from tenor.udfs.arrays import Bytes, Floats, Ints, Text, inner_loop, kernel, to_numpy, with_columns
 from tenor.udfs.formats.lines import LONGEST_LINE, TOO_LONG, read_lines, sound_lines
 from tenor.udfs.formats.numbers import number_at
+from tenor.udfs.intrinsics import find_byte
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 4 << 20
 MOST_FIELDS = 8
-_BAR, _SPACE, _TAB, _FEED, _EQUALS, _COLON, _HASH, _H, _DASH = b"| \t\n=:#H-"
+_BOM = b"\xef\xbb\xbf"
+_BAR, _SPACE, _TAB, _FEED, _H, _DASH = b"| \t\nH-"
 _LOG_2 = float(np.log(2))  # fairseq's scores are in base 2.
-_FAULTS = [
-    "the line is not `id ||| hypothesis ||| features ||| total`. Give the decoder's N-best list",
-    "the features are not labels and numbers. Check that the decoder finished the line",
-    "the line is not `H-id`, a score and a hypothesis, with tabs between. Give fairseq's own output",
-]
+_NO_HYPOTHESIS, _NO_ID = -1, -2
+_FAULTS = {
+    False: "the line is not `id ||| hypothesis ||| features ||| total`. Give the decoder's N-best list",
+    True: "the line is not `H-id`, a score and a hypothesis, with tabs between. Give fairseq's own output",
+}
 
 
 class ListFormat(NamedTuple):
@@ -46,114 +46,112 @@ def is_untokenised(lines: list[str]) -> bool:
     return 2 * sum(bool(end[1]) for end in ends) > len(ends)
 
 
-def read_nbest(
-    stream: IO[bytes], name: str, first_line: int, is_fairseq: bool, keep_lines: bool = False
-) -> Iterator[pa.Table]:
-    """With `keep_lines`, each row also has its `raw` line."""
-    rest = b""
+def read_nbest(stream: IO[bytes], name: str, is_fairseq: bool = False) -> pa.Table:
+    """Both steps, for a list that fits in memory."""
+    return pa.concat_tables(hypotheses(lines, name, is_fairseq) for lines in listed_lines(stream, name, is_fairseq))
+
+
+def listed_lines(stream: IO[bytes], name: str, is_fairseq: bool, first_line: int = 1) -> Iterator[pa.Table]:
+    """The lines that hold a hypothesis: `id`, `file_line`, the `raw` line, and its `start` in the stream."""
+    rest, start = b"", 0
     while block := stream.read(BLOCK_BYTES):
-        block = rest + block if first_line > 1 or rest else block.removeprefix(b"\xef\xbb\xbf")
-        end = block.rfind(b"\n") + 1
-        data, rest = np.frombuffer(block, np.uint8, end), block[end:]
-        feeds = np.flatnonzero(data == _FEED)
-        lines = Text(data, np.append(0, feeds + 1))
-        lengths = np.append(np.diff(lines.offsets), len(rest))
+        block = rest + block
+        data = np.frombuffer(block, np.uint8)
+        offsets, ids = _lines(data, len(_BOM) * (first_line == 1 and block.startswith(_BOM)), is_fairseq)
+        lengths = np.diff(offsets, append=len(block))
         if lengths.max() > 4 * LONGEST_LINE:
             raise InputError.at(name, first_line + int(lengths.argmax()), f"{TOO_LONG}.")
-        yield _table(lines, name, first_line, is_fairseq, keep_lines)
-        first_line += len(feeds)
+        numbers, raw = first_line + np.arange(len(ids)), Text(data, offsets).strings()
+        lines = pa.table({"id": ids, "file_line": numbers, "raw": raw, "start": start + offsets[:-1]})
+        for row in np.flatnonzero(ids == _NO_ID)[:1].tolist():
+            _require_utf_8(lines[row : row + 1], name)
+            raise InputError.at(name, first_line + row, f"{_FAULTS[is_fairseq]}.")
+        if len(lines := lines.filter(ids >= 0) if _NO_HYPOTHESIS in ids else lines):
+            yield lines
+        rest, start, first_line = block[offsets[-1] :], start + int(offsets[-1]), first_line + len(ids)
     if rest.strip():
         raise InputError.at(
             name, first_line, "the last line has no end, so the list is cut off. Wait for the decoder, or run it again."
         )
 
 
-def feature_names(layout: str) -> list[str]:
-    """`LM0` for a label with one value, `tm.1`, `tm.2` for one with several, and `score` for values with no label."""
-    groups: dict[str, int] = {}
-    label, names = "score", []
-    for token in layout.split():
-        if token == "#":
-            groups[label] = groups.get(label, 0) + 1
-            names.append((label, groups[label]))
-        else:
-            label = token[:-1]
-    return [label if groups[label] == 1 else f"{label}.{number}" for label, number in names]
+def hypotheses(lines: pa.Table, name: str, is_fairseq: bool) -> pa.Table:
+    """`lines` with their `text`, their `total` (NaN where there is none), their field of `features`, and `file`."""
+    texts, features, totals, fault = _parse(Text.of(lines["raw"]), is_fairseq)
+    if fault >= 0:
+        raise InputError.at(name, lines["file_line"][fault].as_py(), f"{_FAULTS[is_fairseq]}.")
+    _require_utf_8(lines, name)
+    file = pa.DictionaryArray.from_arrays(np.zeros(len(lines), np.int32), pa.array([name], pa.string()))
+    return with_columns(lines, text=texts.strings(), total=totals, features=features.strings(), file=file)
 
 
-def _table(lines: Text, name: str, first_line: int, is_fairseq: bool, keep_lines: bool) -> pa.Table:
+def fault_at(rows: pa.Table, row: int, problem: str) -> InputError:
+    return InputError.at(rows["file"][row].as_py(), rows["file_line"][row].as_py(), problem)
+
+
+def _require_utf_8(lines: pa.Table, name: str) -> None:
     try:
-        lines.strings().validate(full=True)
+        lines["raw"].validate(full=True)
     except pa.ArrowInvalid:
-        list(sound_lines(read_lines(io.BytesIO(lines.data.tobytes()), first=first_line), name))
-    found = _parse(lines, is_fairseq)
-    if found.fault >= 0:
-        raise InputError.at(name, first_line + found.lines[-1], f"{_FAULTS[found.fault]}.")
-    columns = {
-        "id": found.ids,
-        "file_line": first_line + found.lines,
-        "text": found.texts.strings(),
-        "total": found.totals,
-        "layout": pc.dictionary_encode(found.layouts.strings()),
-        "values": pa.ListArray.from_arrays(found.value_ends, found.values),
-    }
-    return pa.table(columns | ({"raw": whole(lines.strings()).take(found.lines)} if keep_lines else {}))
-
-
-class _Parsed(NamedTuple):
-    lines: Ints
-    ids: Ints
-    texts: Text
-    totals: Floats
-    layouts: Text
-    values: Floats
-    value_ends: Ints
-    fault: int  # What is wrong with the last of `lines`, or -1.
+        for number, raw in zip(to_numpy(lines["file_line"]), lines["raw"].cast(pa.binary()).to_pylist(), strict=True):
+            list(sound_lines(read_lines(io.BytesIO(raw), first=number), name))
 
 
 @kernel
-def _parse(lines: Text, is_fairseq: bool) -> _Parsed:
-    count, data = len(lines.offsets) - 1, lines.data
-    places, ids, totals = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count)
-    texts, layouts = np.empty(len(data), np.uint8), np.empty(2 * len(data), np.uint8)
-    values, ends = np.empty(len(data) // 2 + 1, np.float32), np.zeros((3, count + 1), np.int64)
-    fields, row, fault = np.empty((MOST_FIELDS, 2), np.int64), 0, -1
-    for line in range(count):
-        start, end = _trimmed(data, lines.offsets[line], lines.offsets[line + 1])
-        if start == end or (is_fairseq and (data[start] != _H or data[start + 1] != _DASH)):
-            continue
-        found = _fields(data, start + 2 * is_fairseq, end, is_fairseq, fields)
-        number, text, features, total = number_at(data, fields[0, 0], fields[0, 1]), 1, 2, np.nan
+def _lines(data: Bytes, start: int, is_fairseq: bool) -> tuple[Ints, Ints]:
+    """The edges of the whole lines from `start` on, and their sentences."""
+    offsets, ids, count = np.empty(len(data) + 1, np.int64), np.empty(len(data), np.int64), 0
+    offsets[0], feed = start, find_byte(data, _FEED, start, len(data))
+    while feed < len(data):
+        ids[count], offsets[count + 1] = _sentence(data, offsets[count], feed, is_fairseq), feed + 1
+        feed, count = find_byte(data, _FEED, feed + 1, len(data)), count + 1
+    return offsets[: count + 1].copy(), ids[:count].copy()
+
+
+@inner_loop
+def _sentence(data: Bytes, start: int, end: int, is_fairseq: bool) -> int:
+    start, end = _trimmed(data, start, end)
+    if start == end or (is_fairseq and (data[start] != _H or data[start + 1] != _DASH)):
+        return _NO_HYPOTHESIS
+    start, end = _trimmed(data, start + 2 * is_fairseq, find_byte(data, _TAB if is_fairseq else _BAR, start, end))
+    number = number_at(data, start, end)
+    return int(min(number, 2.0**62)) if number >= 0 and number % 1 == 0 else _NO_ID
+
+
+@kernel
+def _parse(lines: Text, is_fairseq: bool) -> tuple[Text, Text, Floats, int]:
+    """Also gives the first line that lacks a field, or -1."""
+    count, data, fault = len(lines.offsets) - 1, lines.data, -1
+    texts, features = np.zeros((count, 2), np.int64), np.zeros((count, 2), np.int64)
+    fields, totals = np.empty((MOST_FIELDS, 2), np.int64), np.full(count, np.nan)
+    for row in range(count):
+        found = _fields(data, lines.offsets[row], lines.offsets[row + 1], is_fairseq, fields)
+        text, scores = 2 if is_fairseq else 1, 2
         if is_fairseq:
-            text, total = 2, number_at(data, fields[1, 0], fields[1, 1]) * _LOG_2
-        for field in range(found - 1, 2, -1):  # Marian has other fields before the features, and Moses after the total.
+            totals[row] = number_at(data, fields[1, 0], fields[1, 1]) * _LOG_2
+        # Marian has other fields before the features, and Moses after the total.
+        for field in range(0 if is_fairseq else found - 1, 2, -1):
             value = number_at(data, fields[field, 0], fields[field, 1])
-            if not is_fairseq and not np.isnan(value):
-                features, total = field - 1, value
-        size = fields[text, 1] - fields[text, 0]
-        texts[ends[0, row] : ends[0, row] + size] = data[fields[text, 0] : fields[text, 1]]
-        ends[0, row + 1], ends[1, row + 1], ends[2, row + 1] = ends[0, row] + size, ends[1, row], ends[2, row]
-        places[row], ids[row], totals[row] = line, min(number, 2.0**62) if number >= 0 else 0, total
-        row += 1
-        if not number >= 0 or number % 1 or (np.isnan(total) if is_fairseq else found < 3):
-            fault = 2 * is_fairseq
-        elif not is_fairseq and not _features(
-            data[fields[features, 0] : fields[features, 1]], layouts, values, ends, row
-        ):
-            fault = 1
-        if fault >= 0:
+            if not np.isnan(value):
+                scores, totals[row] = field - 1, value
+        if np.isnan(totals[row]) if is_fairseq else found < 3 or _BAR in data[fields[0, 0] : fields[0, 1]]:
+            fault = row
             break
-    text_ends, layout_ends, value_ends = ends[0, : row + 1].copy(), ends[1, : row + 1].copy(), ends[2, : row + 1].copy()
-    return _Parsed(
-        places[:row],
-        ids[:row],
-        Text(texts[: text_ends[-1]], text_ends),
-        totals[:row],
-        Text(layouts[: layout_ends[-1]], layout_ends),
-        values[: value_ends[-1]],
-        value_ends,
-        fault,
-    )
+        for edge in range(2):
+            texts[row, edge], features[row, edge] = fields[text, edge], fields[scores, edge] * (not is_fairseq)
+    return _cut_out(data, texts), _cut_out(data, features), totals, fault
+
+
+@kernel
+def _cut_out(data: Bytes, spans: Ints) -> Text:
+    offsets = np.zeros(len(spans) + 1, np.int64)
+    offsets[1:] = np.cumsum(spans[:, 1] - spans[:, 0])
+    pieces = np.empty(offsets[-1], np.uint8)
+    for row in range(len(spans)):
+        source, target = np.uint64(spans[row, 0]), np.uint64(offsets[row])
+        for at in range(np.uint64(spans[row, 1] - spans[row, 0])):
+            pieces[target + at] = data[source + at]
+    return Text(pieces, offsets)
 
 
 @inner_loop
@@ -169,40 +167,18 @@ def _trimmed(data: Bytes, start: int, end: int) -> tuple[int, int]:
 def _fields(data: Bytes, start: int, end: int, by_tabs: bool, fields: Ints) -> int:
     """Set the start and end of each field, and give their number. Those that the line lacks are empty."""
     fields[:] = 0
-    mark, width, found, run = _TAB if by_tabs else _BAR, 1 if by_tabs else 3, 0, 0
-    for at in range(start, end + 1):
-        if at < end and data[np.uint64(at)] == mark:
-            run += 1
-        elif run:
-            for left in range(run // width, 0, -1):  # Bars beyond a multiple of three end the field, as in |0-1||||.
-                if found < MOST_FIELDS - 1:
-                    fields[found, 0], fields[found, 1] = _trimmed(data, start, at - left * width)
-                    found, start = found + 1, at - (left - 1) * width
-            run = 0
+    start, end = _trimmed(data, start, end)
+    mark, width, found = _TAB if by_tabs else _BAR, 1 if by_tabs else 3, 0
+    first = find_byte(data, mark, start, end)
+    while first < end:
+        at = first
+        while at < end and data[at] == mark:
+            at += 1
+        # Bars beyond a multiple of three end the field, as in |0-1||||.
+        for left in range((at - first) // width, 0, -1):
+            if found < MOST_FIELDS - 1:
+                fields[found, 0], fields[found, 1] = _trimmed(data, start, at - left * width)
+                found, start = found + 1, at - (left - 1) * width
+        first = find_byte(data, mark, at, end)
     fields[found, 0], fields[found, 1] = _trimmed(data, start, end)
     return found + 1
-
-
-@inner_loop
-def _features(field: Bytes, layouts: Bytes, values: Floats, ends: Ints, row: int) -> bool:
-    """Add a line's features at the ends of `layouts` and `values`. A label ends in `:` or `=`, as in `F0=-3.8`."""
-    at, size, count = 0, ends[1, row], ends[2, row]
-    while at < len(field):
-        start = label_end = at
-        while at < len(field) and field[np.uint64(at)] > _SPACE:
-            at += 1
-            if field[np.uint64(at - 1)] == _EQUALS or field[np.uint64(at - 1)] == _COLON:
-                label_end = at
-        if start < label_end:
-            for place in range(start, label_end):
-                layouts[np.uint64(size + place - start)] = field[np.uint64(place)]
-            size += label_end - start + 1
-            layouts[size - 1] = _SPACE
-        if label_end < at:
-            values[count], layouts[size], layouts[size + 1] = number_at(field, label_end, at), _HASH, _SPACE
-            if np.isnan(values[count]):
-                return False
-            size, count = size + 2, count + 1
-        at += 1
-    ends[1, row], ends[2, row] = size, count
-    return True

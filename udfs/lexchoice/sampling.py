@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tenor.udfs.arrays import Floats, Ints, inner_loop, kernel
+from tenor.udfs.intrinsics import prefetch
 from tenor.udfs.lexchoice.examples import Examples, Lists
-from tenor.udfs.prefetch import prefetch
 
 # Negative sentences taken for each one that the estimate expects to be positive: SPREAD / √positives, within limits.
 # A rare word's weights are large, so sentences that look harmless more often are not.

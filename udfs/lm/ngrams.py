@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from tenor.udfs.arrays import Ints, inner_loop, kernel, offsets_of, to_numpy
-from tenor.udfs.prefetch import prefetch
+from tenor.udfs.intrinsics import prefetch
 from tenor.udfs.text.words import Words
 
 MARKS = ["<unk>", "<s>", "</s>"]  # The first words of every vocabulary.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from tenor.udfs.arrays import Floats, Ints, float_kernel, kernel
+from tenor.udfs.arrays import Floats, Ints, argmaxes, float_kernel
 from tenor.udfs.metrics.bleu import bleu, smooth_log_bleu
 from tenor.udfs.rerank.examples import Examples
 
@@ -68,7 +68,7 @@ def validate(examples: Examples, seed: int) -> Validation:
         weights, held = learn(examples.where(folds != fold)), examples.where(folds == fold)
         scores = weights.scores(held)
         shares = [0.0, *(held.dense * weights.dense).T, held.wording @ weights.wording]
-        return np.array([held.statistics[best(scores - share, held.firsts)].sum(axis=0) for share in shares], float)
+        return np.array([held.statistics[argmaxes(scores - share, held.firsts)].sum(axis=0) for share in shares], float)
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
         totals = np.array(list(pool.map(held_out, np.unique(folds)))).sum(axis=0)
@@ -128,10 +128,3 @@ def _gradient(table: _Table, chances: Floats, statistics: Floats, slopes: Floats
             for cell in range(np.uint64(table.starts[row]), np.uint64(table.starts[row + 1])):
                 of_wordings[table.wordings[cell]] += pull * table.counts[cell]
     return gradient
-
-
-@kernel
-def best(scores: Floats, firsts: Ints) -> Ints:
-    return np.array(
-        [firsts[each] + scores[firsts[each] : firsts[each + 1]].argmax() for each in range(len(firsts) - 1)]
-    )

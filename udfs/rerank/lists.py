@@ -1,8 +1,8 @@
 """Source sentences with their hypotheses, as word numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -11,17 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.schemas.recipe import Recipe, SideRecipe, Style
-from tenor.udfs.arrays import Bools, Floats, Ints, offsets_of, ranges, to_numpy, whole
+from tenor.udfs.arrays import Bools, Floats, Ints, Text, argmaxes, kernel, offsets_of, ranges, to_numpy, whole
 from tenor.udfs.corpus.documents import doc_numbers
-from tenor.udfs.formats.factored import joined_pieces, surface_words
-from tenor.udfs.formats.nbest import feature_names
+from tenor.udfs.formats.decoder_scores import feature_names, read_features
+from tenor.udfs.formats.factored import joined_pieces, separator, surface_words
+from tenor.udfs.formats.nbest import fault_at
 from tenor.udfs.rerank import grams
 from tenor.udfs.rerank.grams import Grams
 from tenor.udfs.text.tokeniser import tokens_for
-from tenor.udfs.text.words import Words
+from tenor.udfs.text.words import SPACE, Words
 
 BATCH_HYPOTHESES = 100_000
 ORDER = 4
+DIGITS = 10
 Features = dict[str, Floats]
 
 
@@ -38,13 +40,38 @@ class Spelling(NamedTuple):
 
     def words(self, texts: pa.Array | pa.ChunkedArray) -> Words:
         """Whole words in lower case, unescaped, without factors and spans."""
-        texts = joined_pieces(whole(texts))
-        words = Words.split(tokens_for(self.side, texts) if self.is_plain else texts)
+        words = Words.split(self._tokens(texts))
         if not self.is_plain:
-            surfaces = ["".join(surface_words(token, self.style)) for token in words.vocabulary.to_pylist()]
+            surfaces = [_surface(token, self.style) for token in words.vocabulary.to_pylist()]
             words = words.relabel(pa.array(surfaces, pa.string()))
             words = Words.split(words.join()) if "" in surfaces else words
         return words.lower()
+
+    def lengths(self, texts: pa.Array | pa.ChunkedArray) -> Ints:
+        """In words, at a tenth of the cost of `words`."""
+        return _word_counts(Text.of(self._tokens(texts)), SPACE if self.is_plain else ord(separator(self.style)))
+
+    def _tokens(self, texts: pa.Array | pa.ChunkedArray) -> pa.Array:
+        joined = joined_pieces(whole(texts))
+        return tokens_for(self.side, joined) if self.is_plain else joined
+
+
+@lru_cache(1 << 18)
+def _surface(token: str, style: Style) -> str:
+    return "".join(surface_words(token, style))
+
+
+@kernel
+def _word_counts(text: Text, mark: int) -> Ints:
+    """A token that starts with `mark`, such as the span |0-1|, is no word."""
+    counts = np.zeros(len(text.offsets) - 1, np.int64)
+    for row in range(len(counts)):
+        line = text.data[text.offsets[row] : text.offsets[row + 1]]
+        after, count = line[1:], int(len(line) > 0 and line[0] != SPACE and line[0] != mark)
+        for at in range(len(after)):
+            count += (line[at] == SPACE) & (after[at] != SPACE) & (after[at] != mark)
+        counts[row] = count
+    return counts
 
 
 @dataclass(frozen=True)
@@ -127,8 +154,9 @@ class Lists:
         return found
 
     def where(self, is_kept: Bools) -> Lists:
-        """Just some hypotheses, with each sentence's first among them."""
-        return Lists(self.passages, self.rows, offsets_of(is_kept)[self.firsts], self.table.filter(is_kept))
+        """The texts of some hypotheses, with each sentence's first among them."""
+        texts = self.table.select(["text"]).take(np.flatnonzero(is_kept))
+        return Lists(self.passages, self.rows, offsets_of(is_kept)[self.firsts], texts)
 
     def sums(self, values: Floats | Ints | Bools) -> Floats:
         """For each hypothesis, the sum over its tokens of a value for each of `types`."""
@@ -139,24 +167,43 @@ class Lists:
         return np.asarray(values[self.firsts[self.sentence_of]])
 
     @cached_property
-    def decoder(self) -> Features:
-        """The total, or else the order, and the dense features. Moses tells sparse ones by their underscore."""
+    def totals(self) -> Floats:
+        """Where the list has none, the order stands in."""
         totals = to_numpy(self.table["total"])
-        found = {"total": np.where(np.isnan(totals), self.firsts[self.sentence_of] - np.arange(len(totals)), totals)}
-        layouts, values = whole(self.table["layout"]), whole(self.table["values"])
+        return np.where(np.isnan(totals), self.firsts[self.sentence_of] - np.arange(len(totals)), totals)
+
+    @cached_property
+    def decoder(self) -> Features:
+        """The total and the dense features. Moses tells sparse ones by their underscore."""
+        found, (layouts, values) = {"total": self.totals}, read_features(self.table)
         names = [feature_names(layout) for layout in layouts.dictionary.to_pylist()]
         numbered = pc.dictionary_encode(pa.array([*each for each in names], pa.string()))
         edges, layout_of = offsets_of(np.array([len(each) for each in names])), to_numpy(layouts.indices)
         places, rows = ranges(edges[layout_of], edges[layout_of + 1])
         dense = [name for name in numbered.dictionary.to_pylist() if "_" not in name]
         columns = pc.index_in(numbered.dictionary, pa.array(dense, pa.string())).fill_null(len(dense))
-        table = np.full((len(dense) + 1, len(totals)), np.nan)
+        table = np.full((len(dense) + 1, len(self.table)), np.nan)
         table[to_numpy(columns.take(numbered.indices))[places], rows] = to_numpy(values.flatten())
         found |= {name: column for name, column in zip(dense, table, strict=False) if not np.isnan(column).all()}
         return found | {
             name: to_numpy(self.table[name]) for name in self.table.column_names if name.startswith("user ")
         }
 
-    def order(self, scores: Floats) -> Ints:
-        """Each sentence's hypotheses, best first. Those that differ by rounding alone keep the decoder's order."""
-        return np.lexsort((-scores.round(10), self.sentence_of))
+    def require_features(self, wanted: Collection[str], whose: str) -> None:
+        """Every hypothesis must have just the dense features that are `wanted`."""
+        lacking = {name: np.isnan(self.decoder.get(name, np.full(1, np.nan))) for name in wanted}
+        surplus = {name: ~np.isnan(values) for name, values in self.decoder.items() if name not in wanted}
+        for faults, own, theirs in ((lacking, "lacks", "has"), (surplus, "has", "lacks")):
+            for name, rows in faults.items():
+                if rows.any():
+                    advice = "Give the same --scores as for tuning" if "user " in name else "Use lists of one decoder"
+                    problem = f"the hypothesis {own} the feature {name}, which {whose} {theirs}"
+                    raise fault_at(self.table, int(rows.argmax()), f"{problem}. {advice}, or tune again.")
+
+    def choices(self, scores: Floats) -> Ints:
+        """The rank that the decoder gave each sentence's best. Of those that differ by rounding alone, the first."""
+        return argmaxes(scores.round(DIGITS), self.firsts) - self.firsts[:-1]
+
+    def reordered(self, scores: Floats) -> list[str]:
+        """The list's lines, with each sentence's best first."""
+        return list(self.table["raw"].take(np.lexsort((-scores.round(DIGITS), self.sentence_of))).to_pylist())

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tenor.udfs.arrays import Floats, Ints, float_kernel, inner_loop
-from tenor.udfs.prefetch import prefetch
+from tenor.udfs.intrinsics import prefetch
 
 HIDDEN = 192
 HISTORY, REACH = 4, 5  # Target words before the word, and source words on either side of its own.

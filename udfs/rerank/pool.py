@@ -1,6 +1,6 @@
 """Hypotheses as the tuning of Moses' own weights needs them: their features, and their BLEU statistics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from tenor.udfs.arrays import Floats, Ints, offsets_of, to_numpy, whole
+from tenor.udfs.arrays import Floats, Ints, argmaxes, offsets_of, to_numpy
+from tenor.udfs.formats.decoder_scores import read_features
 from tenor.udfs.formats.moses_ini import Weights
 from tenor.udfs.metrics import bleu
 from tenor.udfs.rerank import learning
@@ -23,13 +24,13 @@ class Pool(NamedTuple):
     statistics: Floats
 
     @classmethod
-    def of(cls, tables: Iterable[pa.Table], spelling: Spelling, references: pa.Array) -> Self:
+    def of(cls, rows: pa.Table, spelling: Spelling, references: pa.Array) -> Self:
         """From a list that Moses wrote."""
-        rows = pa.concat_tables(tables)
-        labels = [token[:-1] for token in rows["layout"][0].as_py().split() if token != "#"]
+        layouts, values = read_features(rows)
+        labels = [token[:-1] for token in layouts[0].as_py().split() if token != "#"]
         sentences, counts = np.unique(to_numpy(rows["id"]), return_counts=True)
         words, references = spelling.words(rows["text"]).join(), pc.utf8_lower(references.take(sentences))
-        features = to_numpy(whole(rows["values"]).flatten()).reshape(len(rows), -1)
+        features = to_numpy(values.flatten()).reshape(len(rows), -1)
         return cls(labels, to_numpy(rows["id"]), features, bleu.statistics(words, offsets_of(counts), references))
 
     @classmethod
@@ -43,7 +44,7 @@ class Pool(NamedTuple):
 
     def quality(self, weights: Weights) -> tuple[float, float]:
         """The BLEU and the length ratio of the hypotheses that these weights choose."""
-        chosen = learning.best(self.features @ self._vector(weights), self._firsts)
+        chosen = argmaxes(self.features @ self._vector(weights), self._firsts)
         totals = self.statistics[chosen].sum(axis=0, dtype=float)
         return bleu.bleu(totals), float(totals[bleu.LENGTH] / totals[bleu.REFERENCE])
 
@@ -55,7 +56,7 @@ class Pool(NamedTuple):
         """
         old, firsts = _scaled(self._vector(weights)), self._firsts
         dense = np.column_stack([self.features @ old, self.features])
-        dense -= np.repeat(dense[learning.best(dense[:, 0].copy(), firsts)], np.diff(firsts), axis=0)
+        dense -= np.repeat(dense[argmaxes(dense[:, 0].copy(), firsts)], np.diff(firsts), axis=0)
         none, wordings = pa.array([], pa.string()), sparse.csr_array((len(dense), 0), dtype=np.float32)
         examples = Examples(["total"], [], dense, none, wordings, self.statistics, firsts, firsts[:-1])
         for stiffness in 0.1 * 2.0 ** np.arange(20):

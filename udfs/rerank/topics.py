@@ -1,13 +1,14 @@
 """Topic scores of hypotheses: by keywords and context (Habibi et al., 2.1.2), and by document (Gong et al., 4)."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from tenor.udfs.arrays import Bools, Floats, Ints, inner_loop, kernel, ranges, whole
+from tenor.udfs.arrays import Bools, Floats, Ints, float_kernel, inner_loop, kernel, ranges, whole
 from tenor.udfs.corpus.documents import doc_numbers
+from tenor.udfs.formats.decoder_scores import language_model_scores
+from tenor.udfs.intrinsics import log
 from tenor.udfs.rerank.lists import Features, Lists, Passages
 from tenor.udfs.sparse import Sparse
 from tenor.udfs.topics import keywords
@@ -32,9 +33,8 @@ class TopicScorer:
 
     def by_document(self, lists: Lists) -> Floats:
         """1 for each sentence's choice. Batches must come in order, since each choice bears on the next."""
-        fluency = next(
-            (each for name, each in lists.decoder.items() if re.search("(?i)lm", name)), lists.decoder["total"]
-        )
+        fluency = language_model_scores(lists.table)
+        fluency = lists.totals if fluency is None else fluency.astype(float)
         allowed, scores = np.abs(fluency - lists.of_first(fluency)) <= FLUENCY, np.zeros(len(fluency))
         allowed[lists.firsts[:-1]] = True
         scores[allowed] = self._swaps(lists.where(allowed), keep=True)
@@ -65,7 +65,10 @@ class TopicScorer:
         return np.where(words >= 0, 0.1 + 0.9 * likelihoods / shares, 1.0)
 
     def _published(self, lists: Lists, mixtures: Floats) -> Floats:
-        return np.where(lists.lengths == lists.of_first(lists.lengths), self._similarity(lists, mixtures), -1.0)
+        lengths = self.passages.spelling.lengths(lists.table["text"])
+        allowed, scores = lengths == lists.of_first(lengths), np.full(len(lengths), -1.0)
+        scores[allowed] = self._similarity(lists.where(allowed), mixtures)
+        return scores
 
     def _similarity(self, lists: Lists, mixtures: Floats) -> Floats:
         """Σ_z p(z|hypothesis) · p(z|source), with the first the mean over the hypothesis' known words."""
@@ -203,11 +206,11 @@ def _swaps(
     return gains
 
 
-@inner_loop
+@float_kernel
 def _fit(mixture: Floats, counts: Floats, inverse: Floats, beta: float) -> float:
     """Σ H[z] · log Q[z]. With no known word in the passage, Q is the smoothing alone."""
     total = fit = weight = 0.0
     for topic in range(len(counts)):
         share = max(counts[topic], beta / 2) * inverse[topic]
-        total, fit, weight = total + share, fit + mixture[topic] * np.log(share), weight + mixture[topic]
+        total, fit, weight = total + share, fit + mixture[topic] * log(share), weight + mixture[topic]
     return float(fit - weight * np.log(total))

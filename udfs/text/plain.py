@@ -1,5 +1,6 @@
 """From a decoder's output back to text for people."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,9 @@ from tenor.udfs.text.casing import capitalise
 from tenor.udfs.text.factors import Annotator
 from tenor.udfs.text.words import Words
 
+# The library is slow over each token, and none of its rules applies between two such words. So a run passes as one.
+_PLAIN_WORDS, _GLUE = re.compile(r"(?<!\S)[a-zà-ö]++(?: [a-zà-ö]++(?!\S))++"), "\0"
+
 
 def plain_text(lines: list[str], side: Annotator, surface: Factor, style: Style) -> list[str]:
     """Factors off, unescaped, recased and detokenised. `surface` is the factor that the decoder wrote first."""
@@ -21,7 +25,8 @@ def plain_text(lines: list[str], side: Annotator, surface: Factor, style: Style)
         words = Words.split(pa.array(map(" ".join, sentences), pa.string()))
         sentences = [line.split() for line in side.truecaser.recase(words).to_pylist()]
     detokeniser = _detokeniser(base_language(side.recipe.lang))
-    return [detokeniser.detokenize(list(capitalise(words)), unescape=False) for words in sentences]
+    glued = (_PLAIN_WORDS.sub(lambda run: run[0].replace(" ", _GLUE), " ".join(capitalise(each))) for each in sentences)
+    return [detokeniser.detokenize([line], unescape=False).replace(_GLUE, " ") for line in glued]
 
 
 @cache

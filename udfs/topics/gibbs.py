@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tenor.udfs.arrays import Floats, Ints, inner_loop, kernel
-from tenor.udfs.prefetch import prefetch
+from tenor.udfs.intrinsics import prefetch
 from tenor.udfs.sparse import Sparse
 from tenor.udfs.topics.bags import Bags
 

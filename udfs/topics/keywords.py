@@ -57,9 +57,7 @@ def weights(model: WordTopicTable, windows: Windows, chosen: Ints) -> Floats:
 
 def candidates(model: WordTopicTable) -> Bools:
     """The reward favours words that are spread thin over the topics, such as "think", so those may not be chosen."""
-    shares = model.topic_shares.values
-    spread = np.exp(np.bincount(model.word_of_cell, -shares * np.log(shares), len(model.words)))
-    return (spread <= max(np.sqrt(model.priors.topics), FEW_TOPICS)) & (model.frequencies >= RAREST)
+    return (model.spreads <= max(np.sqrt(model.priors.topics), FEW_TOPICS)) & (model.frequencies >= RAREST)
 
 
 @kernel

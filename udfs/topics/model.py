@@ -87,6 +87,12 @@ class WordTopicTable:
         """p(z|w) = n[w, z] / n[w]"""
         return self.counts._replace(values=self.counts.values / self.frequencies[self.word_of_cell])
 
+    @cached_property
+    def spreads(self) -> Floats:
+        """The perplexity of p(z|w): about how many topics each word has."""
+        shares = self.topic_shares.values
+        return np.exp(np.bincount(self.word_of_cell, -shares * np.log(shares), len(self.words)))
+
     def dense(self, rows: Rows) -> Floats:
         """As an array of words by topics."""
         result = np.zeros((len(self.words), self.priors.topics), np.float32)

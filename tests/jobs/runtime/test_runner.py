@@ -108,12 +108,15 @@ def test_a_publish_that_stops_anywhere_never_mixes_results_and_is_finished(corpu
     assert not (target / "_build").exists()
 
 
-def test_an_input_that_changes_during_the_run_is_not_published(ingest, tmp_path, monkeypatch):
+@pytest.mark.parametrize("stumbles", [False, True])
+def test_an_input_that_changes_during_the_run_is_not_published(ingest, tmp_path, monkeypatch, stumbles):
     original = ingest_job.ingest
 
     def changing(*arguments, **inputs):
         outcome = original(*arguments, **inputs)
         write_lines(tmp_path / "in/a.tsv", ["one\tun", "two\tdeux"])
+        if stumbles:
+            raise IndexError
         return outcome
 
     monkeypatch.setattr(ingest_job, "ingest", changing)

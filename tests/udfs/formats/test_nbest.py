@@ -2,18 +2,20 @@ import gzip
 import io
 import math
 
-import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tenor import InputError
-from tenor.udfs.formats.nbest import ListFormat, feature_names, read_nbest
+from tenor.udfs.formats.decoder_scores import feature_names, language_model_scores, read_features
+from tenor.udfs.formats.nbest import ListFormat, read_nbest
 
 
 def read(data):
     data = data.encode() if isinstance(data, str) else data
-    rows = pa.concat_tables(read_nbest(io.BytesIO(data), "list", 1, ListFormat.of(data).is_fairseq)).to_pylist()
+    table = read_nbest(io.BytesIO(data), "list", ListFormat.of(data).is_fairseq)
+    layouts, values = read_features(table)
+    rows = table.append_column("layout", layouts).append_column("values", values).to_pylist()
     return [
         (
             row["id"],
@@ -71,6 +73,29 @@ def test_any_text_gives_a_row_for_each_line_or_a_message(text):
         assert "list, line" in str(error)  # noqa: PT017
     else:
         assert len(rows) == 1 + sum(bool(line.strip()) for line in text.split("\n")) or "H-" in text
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (["Lex0= 1 2 LM0= -3 LM1= 4", "LM1= 4 xLM0= 9 LM0=-5.5"], [-3, -5.5]),
+        (["film_x= 1 d: 0 lm: -1 -2", "lm:  7"], [-1, 7]),
+        (["F0= 1", "LM0= 2"], None),
+    ],
+)
+def test_the_language_model_is_found_by_its_label(fields, expected):
+    scores = language_model_scores(listed(fields))
+    assert (scores if scores is None else scores.tolist()) == expected
+
+
+@pytest.mark.parametrize("field", ["F0= 1", "LM0=", "LM0= x", "LM", ""])
+def test_a_line_without_its_language_model_is_refused(field):
+    with pytest.raises(InputError, match="list, line 2: the hypothesis has no number for LM0"):
+        language_model_scores(listed(["LM0= 1", field]))
+
+
+def listed(fields):
+    return read_nbest(io.BytesIO("".join(f"0 ||| a ||| {field} ||| 1\n" for field in fields).encode()), "list")
 
 
 def test_real_lists(shared):
