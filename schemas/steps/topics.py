@@ -23,7 +23,7 @@ class TopicsTrain(StepOptions):
     sweeps: int = option("How often each token's topic is drawn.", 1000, "N", ge=1)
     seed: int = option("Seeds the sampler.", 1, "N", ge=0)
     alpha: float | None = option("The prior on a document's topics. Default: 50/K.", None, "A", gt=0, lt=1e6)
-    beta: float = option("The prior on a topic's words.", 0.01, "B", gt=0, lt=1e6)
+    beta: float = option("The prior on a topic's words.", 0.01, "B", ge=1e-6, lt=1e6)
     min_count: int = option("How often a word must occur.", 5, "N", ge=1)
     max_words: int = option("The most words a language may have.", 200_000, "N", ge=2)
     shards: int | None = option(

@@ -6,19 +6,22 @@ A token of word w, in language l and passage d, draws topic z with probability p
 
 with its own count left out. The first term is summed over the few topics that w has (Yao et al. 2009).
 Tokens come sorted by word, so that sum is made once for a word's repeats in a passage and then kept
-up to date. A token that draws its old topic again, as most do, writes nothing.
+up to date. A token that draws its old topic again writes nothing.
+
+Each draw waits for the last, so what counts is how soon a result is ready. Hence c[z] is a scaled integer, which is
+added in a third of the time, and its next values are worked out ahead, so that no draw waits for a division.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from tenor.udfs.arrays import Floats, Ints, inner_loop, kernel
+from tenor.udfs.arrays import Ints, inner_loop, kernel
 from tenor.udfs.intrinsics import prefetch
 from tenor.udfs.sparse import Sparse
 from tenor.udfs.topics.bags import Bags
 
-# Lists are padded to this many entries, for sums that are quick and the same on every processor.
+# Lists are padded to this many entries, which are searched at once.
 LANES = 4
 
 
@@ -85,16 +88,15 @@ def sample(
     bags: Bags, assigned: Ints, lists: WordTopics, totals: Ints, priors: Priors, sweeps: int, seed: np.uint64
 ) -> None:
     """Resample each token's topic `sweeps` times, updating `assigned`, `lists` and `totals` (n[l, z])."""
-    languages, places = len(totals), _places(bags, assigned, lists)
-    work = _Work(np.zeros(priors.topics, np.int32), np.empty(priors.topics), np.empty(priors.topics + LANES))
+    languages, places, work = len(totals), _places(bags, assigned, lists, priors.topics), _work(priors.topics)
     for _ in range(sweeps):
-        token = 0
+        token = length = 0
         for bag in range(len(bags.offsets) - 1):
-            language = bag % languages
-            if language == 0:
-                _count_topics(assigned[token:], bags, bag, bag + languages, work.in_passage)
+            if bag % languages == 0:
+                length = _count_topics(assigned[token:], bags, bag, bag + languages, work.in_passage)
             tokens = _Tokens(assigned[token:], places[token:])
-            drawn, seed = _sample_bag(bags, bag, tokens, lists, totals[language], priors, language, work, seed)
+            shares = _shares(priors, bag % languages, totals, length)
+            drawn, seed = _sample_bag(bags, bag, tokens, lists, shares, work, seed)
             token += drawn
 
 
@@ -105,28 +107,62 @@ class _Tokens(NamedTuple):
 
 class _Work(NamedTuple):
     in_passage: Ints  # n[d, z]
-    factors: Floats  # c[z]
-    weights: Floats  # c[z] · n[w, z], along the current word's list
+    factors: Ints  # c[z]
+    fewer: Ints  # c[z] with a token fewer. It has no meaning where there is none to take.
+    more: Ints
+    weights: Ints  # c[z] · n[w, z], along the current word's list
+
+
+class _Shares(NamedTuple):
+    """What c[z] needs besides n[d, z]."""
+
+    total: Ints
+    alpha: float
+    beta: float
+    smoothing: float
+    scale: float
+
+
+@kernel
+def _work(topics: int) -> _Work:
+    rows = np.zeros((5, topics + LANES), np.int64)
+    return _Work(rows[0], rows[1], rows[2], rows[3], rows[4])
+
+
+@kernel
+def _shares(priors: Priors, language: int, totals: Ints, length: int) -> _Shares:
+    """For a passage of `length` tokens. The scale is the largest at which no sum can overflow."""
+    smoothing = priors.vocabulary_sizes[language] * priors.beta
+    scale = 2.0**61 * min(smoothing, 1.0) / (length + 1 + priors.topics * priors.alpha)
+    return _Shares(totals[language], priors.alpha, priors.beta, smoothing, scale)
+
+
+@inner_loop
+def _factor(shares: _Shares, in_passage: Ints, topic: int, change: int) -> int:
+    """c[z], were the passage to have `change` more tokens of z."""
+    own, everywhere = in_passage[topic] + change + shares.alpha, shares.total[topic] + change + shares.smoothing
+    return int(own * shares.scale / everywhere) + 1
+
+
+@inner_loop
+def _set_factors(shares: _Shares, work: _Work) -> int:
+    """Gives their sum."""
+    factor_sum = 0
+    for topic in range(len(shares.total)):
+        work.fewer[topic] = _factor(shares, work.in_passage, topic, -1)
+        work.factors[topic] = _factor(shares, work.in_passage, topic, 0)
+        work.more[topic] = _factor(shares, work.in_passage, topic, 1)
+        factor_sum += work.factors[topic]
+    return factor_sum
 
 
 @inner_loop
 def _sample_bag(
-    bags: Bags,
-    bag: int,
-    tokens: _Tokens,
-    lists: WordTopics,
-    total: Ints,
-    priors: Priors,
-    language: int,
-    work: _Work,
-    seed: np.uint64,
+    bags: Bags, bag: int, tokens: _Tokens, lists: WordTopics, shares: _Shares, work: _Work, seed: np.uint64
 ) -> tuple[int, np.uint64]:
     """Gives the bag's number of tokens, and the next seed. Indices are unsigned, to spare numba's test for < 0."""
-    in_passage, factors, weights = work
-    alpha, beta, smoothing = priors.alpha, priors.beta, priors.vocabulary_sizes[language] * priors.beta
-    for topic in range(priors.topics):
-        factors[topic] = (in_passage[topic] + alpha) / (total[topic] + smoothing)
-    factor_sum, token = factors.sum(), 0
+    in_passage, factors, fewer, more, weights = work
+    total, factor_sum, token = shares.total, _set_factors(shares, work), 0
     for entry in range(bags.offsets[bag], bags.offsets[bag + 1]):
         word = np.uint32(bags.words[entry])
         start, length = lists.starts[word], lists.lengths[word]
@@ -139,36 +175,35 @@ def _sample_bag(
         for _ in range(bags.repeats[entry]):
             old, place = tokens.topics[np.uint64(token)], tokens.places[np.uint64(token)]
             token += 1
-            factor = (in_passage[old] - 1 + alpha) / (total[old] - 1 + smoothing)
-            staying = factor * (lists.counts[np.uint64(start + place)] - 1)
-            others, without = mass - weights[place], factor_sum - factors[old] + factor
+            staying = fewer[old] * (lists.counts[np.uint64(start + place)] - 1)
+            others, without = mass - weights[place], factor_sum - factors[old] + fewer[old]
             seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            draw = np.int64(seed >> np.uint64(11)) * 2.0**-53 * (staying + others + beta * without) - staying
-            if draw < 0:
+            draw = int(np.int64(seed >> np.uint64(11)) * 2.0**-53 * (staying + others + shares.beta * without))
+            if draw < staying:
                 continue
 
             in_passage[old] -= 1
             total[old] -= 1
             lists.counts[np.uint64(start + place)] -= 1
-            factors[old], weights[place] = factor, 0.0
-            chosen = _search(weights, length, draw) if draw < others else length
+            more[old], factors[old], fewer[old] = factors[old], fewer[old], _factor(shares, in_passage, old, -1)
+            weights[place], draw = 0, draw - staying
+            if draw < others:
+                chosen = _search(weights, draw)
+            else:
+                topic = _search(factors, min(int((draw - others) / shares.beta), without - 1))
+                chosen = _place_for(lists, bags.words[entry], topic)
+                weights[length], length = 0, lists.lengths[word]
             weights[place] = staying
-            if chosen == length:
-                new = min(_search(factors, priors.topics, (draw - others) / beta), priors.topics - 1)
-                chosen = _place_for(lists, bags.words[entry], new)
-                weights[length] = 0.0
-                length = lists.lengths[word]
 
             at, new_place = np.uint64(start + chosen), np.uint64(chosen)
-            new_topic = lists.topics[at]
-            in_passage[new_topic] += 1
-            total[new_topic] += 1
+            new = lists.topics[at]
+            in_passage[new] += 1
+            total[new] += 1
             lists.counts[at] += 1
-            factor = (in_passage[new_topic] + alpha) / (total[new_topic] + smoothing)
-            factor_sum = without + factor - factors[new_topic]
-            mass = staying + others + factor * lists.counts[at] - weights[new_place]
-            factors[new_topic], weights[new_place] = factor, factor * lists.counts[at]
-            tokens.topics[np.uint64(token - 1)], tokens.places[np.uint64(token - 1)] = new_topic, chosen
+            factor_sum, weight = without + more[new] - factors[new], more[new] * lists.counts[at]
+            mass, weights[new_place] = staying + others + weight - weights[new_place], weight
+            fewer[new], factors[new], more[new] = factors[new], more[new], _factor(shares, in_passage, new, 1)
+            tokens.topics[np.uint64(token - 1)], tokens.places[np.uint64(token - 1)] = new, chosen
     return token, seed
 
 
@@ -177,20 +212,17 @@ def log_likelihood(
     held_out: Bags, bags: Bags, assigned: Ints, lists: WordTopics, totals: Ints, priors: Priors
 ) -> float:
     """Σ log Σ_z θ[d, z] · φ[z, w] over the tokens that were held out of each passage."""
-    languages, result, token = len(totals), 0.0, 0
-    in_passage, weights, length = np.zeros(priors.topics, np.int32), np.empty(priors.topics + LANES), 0
+    languages, result, token, length, work = len(totals), 0.0, 0, 0, _work(priors.topics)
     for bag in range(len(bags.offsets) - 1):
         if bag % languages == 0:
-            length = _count_topics(assigned[token:], bags, bag, bag + languages, in_passage)
+            length = _count_topics(assigned[token:], bags, bag, bag + languages, work.in_passage)
             token += length
-        if held_out.offsets[bag] < held_out.offsets[bag + 1]:
-            mixture = (in_passage + priors.alpha) / (length + priors.topics * priors.alpha)
-            factors = mixture / (totals[bag % languages] + priors.vocabulary_sizes[bag % languages] * priors.beta)
-            unseen = priors.beta * factors.sum()
-            for entry in range(held_out.offsets[bag], held_out.offsets[bag + 1]):
-                word = held_out.words[entry]
-                seen = _weigh(lists, lists.starts[word], lists.lengths[word], factors, weights)
-                result += held_out.repeats[entry] * np.log(seen + unseen)
+        shares = _shares(priors, bag % languages, totals, length)
+        unseen, whole = priors.beta * _set_factors(shares, work), shares.scale * (length + priors.topics * priors.alpha)
+        for entry in range(held_out.offsets[bag], held_out.offsets[bag + 1]):
+            word = held_out.words[entry]
+            seen = _weigh(lists, lists.starts[word], lists.lengths[word], work.factors, work.weights)
+            result += held_out.repeats[entry] * np.log((seen + unseen) / whole)
     return result
 
 
@@ -205,25 +237,28 @@ def _count_topics(assigned: Ints, bags: Bags, first: int, end: int, counts: Ints
 
 
 @inner_loop
-def _weigh(lists: WordTopics, start: int, length: int, factors: Floats, weights: Floats) -> float:
-    sum_0 = sum_1 = sum_2 = sum_3 = 0.0
+def _weigh(lists: WordTopics, start: int, length: int, factors: Ints, weights: Ints) -> int:
+    mass = 0
     for first in range(0, length, LANES):
         for lane in range(LANES):
             at = np.uint64(start + first + lane)
             weights[np.uint64(first + lane)] = factors[lists.topics[at]] * lists.counts[at]
-        sum_0, sum_1 = sum_0 + weights[np.uint64(first)], sum_1 + weights[np.uint64(first + 1)]
-        sum_2, sum_3 = sum_2 + weights[np.uint64(first + 2)], sum_3 + weights[np.uint64(first + 3)]
-    return (sum_0 + sum_1) + (sum_2 + sum_3)
+            mass += weights[np.uint64(first + lane)]
+    return mass
 
 
 @inner_loop
-def _search(weights: Floats, length: int, draw: float) -> int:
-    """The first place at which the weights add up to more than `draw`, or `length`."""
-    for place in range(length):
-        draw -= weights[np.uint64(place)]
-        if draw < 0:
-            return place
-    return length
+def _search(weights: Ints, draw: int) -> int:
+    """The first place at which the weights add up to more than `draw`. There must be one."""
+    first = 0
+    while True:
+        mass = passed = 0
+        for lane in range(LANES):
+            mass += weights[np.uint64(first + lane)]
+            passed += draw >= mass
+        if draw < mass:
+            return first + passed
+        first, draw = first + LANES, draw - mass
 
 
 @inner_loop
@@ -241,14 +276,14 @@ def _place_for(lists: WordTopics, word: int, topic: int) -> int:
 
 
 @kernel
-def _places(bags: Bags, assigned: Ints, lists: WordTopics) -> Ints:
-    places, token = np.empty(len(assigned), np.uint16), 0
-    for entry in range(len(bags.words)):
-        start = lists.starts[bags.words[entry]]
-        for _ in range(bags.repeats[entry]):
-            at = start
-            while lists.topics[np.uint64(at)] != assigned[token]:
-                at += 1
-            places[token] = at - start
-            token += 1
+def _places(bags: Bags, assigned: Ints, lists: WordTopics, topics: int) -> Ints:
+    places, place_of, token = np.empty(len(assigned), np.uint16), np.empty(topics, np.uint16), 0
+    for entry, word in enumerate(bags.words):
+        prefetch(lists.topics, lists.starts[bags.words[min(entry + 8, len(bags.words) - 1)]])
+        start = np.uint64(lists.starts[word])
+        for place in range(np.uint64(lists.lengths[word])):
+            place_of[lists.topics[start + place]] = place
+        for at in range(np.uint64(token), np.uint64(token + bags.repeats[entry])):
+            places[at] = place_of[assigned[at]]
+        token += bags.repeats[entry]
     return places
