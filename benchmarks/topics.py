@@ -14,7 +14,7 @@ import pyarrow as pa
 import tenor
 from benchmarks.measure import TENOR, measure, print_header, print_row
 from tenor.schemas.recipe import TopicPriors
-from tenor.udfs.arrays import Floats, Ints
+from tenor.udfs.arrays import Floats, Ints, owners_of
 from tenor.udfs.sparse import Sparse
 from tenor.udfs.topics.bags import Bags
 from tenor.udfs.topics.inference import mixtures
@@ -61,7 +61,7 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
         for peer in peers:
             print_row(topics, peer.name, f"{peer.seconds:.0f} s", f"{perplexity(peer.tables, unseen):,.0f}", "")
         faster = min(peers, key=lambda peer: peer.seconds, default=None)
-        for sweeps in (options.sweeps * 3 // 10, options.sweeps):
+        for sweeps in (options.sweeps // 2, options.sweeps):
             ours = train(corpus, scratch, topics, sweeps)
             figure, ratio = perplexity(ours.tables, unseen), ""
             if faster and figure <= perplexity(faster.tables, unseen):
@@ -78,7 +78,7 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
 def perplexity(tables: list[WordTopicTable], unseen: Bags) -> float:
     """Document completion: each side's mixture comes from half of its words, and predicts the other half."""
     total, tokens, first_word = 0.0, 0, 0
-    bag_of = np.repeat(np.arange(len(unseen.offsets) - 1), np.diff(unseen.token_offsets))
+    bag_of = owners_of(unseen.token_offsets)
     words = np.repeat(unseen.words, unseen.repeats)
     is_given = np.random.default_rng(0).random(len(words)) < 0.5
     for language, table in enumerate(tables):

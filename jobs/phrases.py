@@ -22,7 +22,7 @@ from tenor.schemas.recipe import Factor, Layout
 from tenor.schemas.steps.phrases import Phrases
 from tenor.udfs.arrays import hashes, whole
 from tenor.udfs.formats.factored import check_layout
-from tenor.udfs.formats.moses_ini import REORDERINGS, Table, moses_ini
+from tenor.udfs.formats.moses_ini import BACKOFF, PHRASES, REORDERINGS, Table, moses_ini
 from tenor.udfs.phrases import filters
 from tenor.udfs.text.factors import default_factors, require_factors
 from tenor.udfs.text.words import Words
@@ -54,35 +54,36 @@ def phrases(
 
     # By Moses' numbers of factors. A known word with factors not seen in training needs the table of words alone.
     full = (1, 1) if layout.style == "joined" else (len(f.factors), len(e.factors))
-    names = {(1, full[1]): "-backoff", full: ""}
+    names = {(1, full[1]): BACKOFF, full: PHRASES}
     files, counts = corpus.models, {"rows_in": corpus.rows}
     for view in dict.fromkeys([full, *names, (1, 1)]):
-        sides = [replace(side, factors=side.factors[:count]) for side, count in zip((f, e), view, strict=True)]
-        sides = [f, e] if view == full else sides
+        sides = (f, e) if view == full else (_with_first(f, view[0]), _with_first(e, view[1]))
         wanted = _wanted(options, build, for_, sides[0]) if for_ else None
-        extractor = Extractor(
-            sides[0], sides[1], options.max_phrase_length, markers, options.filter == "open-words+borders", wanted
-        )
+        borders = options.filter == "open-words+borders"
+        extractor = Extractor(*sides, options.max_phrase_length, markers, borders, wanted)
         printed = ["phrases"] * (view in names) + ["reordering"] * (view == (1, 1))
         made, own = build_table(options, build, corpus.parts, extractor, printed)
         if not own["phrase_pairs"] and view[0] == 1:
             raise InputError(f"{corpus} gives no phrase pair. Check its links, --filter, --prune and --for.")
-        if (name := names.get(view)) is not None:
-            files |= {f"phrase-table{name}.gz": made["phrases"]} | {
-                f"lex{name}.{way}": made[way] for way in ("f2e", "e2f")
-            }
-            counts |= {count + name.replace("-", "_"): value for count, value in own.items()}
+        if name := names.get(view):
+            mark = "-backoff" * (name == BACKOFF)
+            files |= {name: made["phrases"]} | {f"lex{mark}.{way}": made[way] for way in ("f2e", "e2f")}
+            counts |= {count + mark.replace("-", "_"): value for count, value in own.items()}
         files |= {REORDERINGS: made["reordering"]} if "reordering" in made else {}
 
     if for_:
         covered = np.concatenate([hashes(each.table([column("src")])[0]) for each in for_])
         files[COVERED] = build.save_table(pa.table({"hash": covered}))
     out = Location.parse(options.out)
-    tables = [Table(str(out / f"phrase-table{name}.gz"), *view) for view, name in reversed(names.items())]
+    tables = [Table(str(out / name), *view) for view, name in reversed(names.items())]
     files[INI] = build.save([moses_ini(tables, str(out / REORDERINGS), models).encode()])
     notes = ["moses.ini has no language model. --lm names one."] * (not lm)
     notes += ["Moses cannot load a path with a space in it."] * (" " in "".join([str(out), *models.values()]))
     return Outcome("phrase table", corpus.recipe.replace(layout=layout), files, counts, notes=notes)
+
+
+def _with_first(side: ExportedSide, factors: int) -> ExportedSide:
+    return replace(side, factors=side.factors[:factors])
 
 
 def _layout(options: Phrases, corpus: Folder) -> Layout:

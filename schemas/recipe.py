@@ -89,6 +89,11 @@ class Recipe(Record):
         return "-".join(self.langs.values())
 
     @property
+    def style(self) -> Style:
+        """How a decoder that follows this recipe writes its factors."""
+        return self.layout.style if self.layout else "moses"
+
+    @property
     def models(self) -> list[str]:
         names = {name for side in self.sides.values() for name in side.models}
         return sorted(names | ({self.keywords.model} if self.keywords else set()))

@@ -50,10 +50,15 @@ def offsets_of(lengths: Ints | Bools) -> Ints:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
+def owners_of(offsets: Ints, kind: type[np.signedinteger[Any]] = np.int64) -> Ints:
+    """For each item of the runs that start at `offsets`, its run."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=kind), np.diff(offsets))
+
+
 def ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
     """All numbers of several ranges, and which range each is from."""
-    owners = np.repeat(np.arange(len(starts)), ends - starts)
-    return np.arange(len(owners)) + (starts - offsets_of(ends - starts)[:-1])[owners], owners
+    owners = owners_of(offsets := offsets_of(ends - starts))
+    return np.arange(len(owners)) + (starts - offsets[:-1])[owners], owners
 
 
 def ranks(keys: Ints) -> Ints:

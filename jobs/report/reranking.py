@@ -43,10 +43,8 @@ def _gains(result: Folder, corpus: Folder, changes: list[dict[str, Any]]) -> lis
     undone = {each["line"]: each["before"] for each in changes}
     rows, before = corpus.table(["doc", column("tgt")]), [undone.get(line, text) for line, text in enumerate(after)]
     references, firsts = pc.utf8_lower(rows[column("tgt")].combine_chunks()), np.arange(len(rows) + 1)
-    counted = [
-        statistics(pc.utf8_lower(pa.array(as_tokens(lines, corpus.recipe.sides["tgt"]))), firsts, references)
-        for lines in (before, after)
-    ]
+    tokens = (as_tokens(lines, corpus.recipe.sides["tgt"], result.recipe.style) for lines in (before, after))
+    counted = [statistics(pc.utf8_lower(pa.array(lines)), firsts, references) for lines in tokens]
     starts = doc_starts(rows["doc"]).tolist()
     spans = [("All", 0, len(rows)), *((rows["doc"][a].as_py(), a, b) for a, b in pairwise([*starts, len(rows)]))]
     return [

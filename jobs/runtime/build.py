@@ -42,6 +42,7 @@ class Build(Tasks):
         key: str,
         gather: Callable[[pa.Table], pa.Table],
         size: Callable[[Item], int],
+        tasks_a_bucket: int = 1,
     ) -> pa.Table:
         """A shuffle whose result is small enough for the driver. Its rows come in any order."""
 
@@ -49,14 +50,16 @@ class Build(Tasks):
             gathered = gather(rows)
             return with_columns(gathered, part=np.zeros(len(gathered), int))
 
-        saved = self.shuffle(rows_of, items, key, to_driver, lambda _, rows: self.save_table(rows), size)
+        saved = self.shuffle(
+            rows_of, items, key, to_driver, lambda _, rows: self.save_table(rows), size, tasks_a_bucket
+        )
         return saved[0].table() if saved else gather(rows_of(items[0])[:0])  # Empty, but with the columns.
 
     def count_words[Item](
         self, counts_of: Callable[[Item], pa.Table], parts: Sequence[Item], size: Callable[[Item], int]
     ) -> pa.Table:
         """Sum tables of `word` and counts over all parts. The most frequent, by `count`, come first."""
-        counts = self.reduce(counts_of, parts, "word", lambda rows: summed(rows, ["word"]), size)
+        counts = self.reduce(counts_of, parts, "word", lambda rows: summed(rows, ["word"]), size, tasks_a_bucket=16)
         return counts.sort_by([("count", "descending"), ("word", "ascending")]).combine_chunks()
 
     def save(self, blocks: Iterable[bytes | pa.Buffer]) -> Blob:

@@ -13,11 +13,12 @@ from tenor.jobs.runtime import publish
 from tenor.jobs.runtime.checkpoints import CHECKPOINT, Checkpoint
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.raw_files import RawFile, find_files
-from tenor.jobs.runtime.session import spark_context, spark_settings, spark_version, submitted
+from tenor.jobs.runtime.session import spark_settings, spark_version, start_if_submitted
 from tenor.jobs.runtime.storage import Blob, Location
 from tenor.schemas.errors import InputError
 from tenor.schemas.manifest import MANIFEST, Manifest, Provenance
-from tenor.schemas.steps.base import Guarded, Options, Reads, SparkOptions, StepOptions
+from tenor.schemas.steps.base import Guarded, Options, Reads, StepOptions
+from tenor.schemas.steps.tools import Run
 lazy from tenor.jobs.runtime.build import Build, Outcome
 lazy from tenor.jobs.runtime.thresholds import require_within
 
@@ -30,8 +31,8 @@ Opened = Folder | list[Folder] | list[RawFile] | None
 
 def execute(options: Options) -> Any:
     """Run any command. A step returns its output folder."""
-    if submitted():  # YARN fails a program that ends, or waits 100 s, without having started Spark.
-        spark_context(spark_settings(options) if isinstance(options, SparkOptions) else {})
+    if not isinstance(options, Run):  # That goes by its steps' settings.
+        start_if_submitted([options])
     return run_step(options) if isinstance(options, StepOptions) else _function(options)(options)
 
 

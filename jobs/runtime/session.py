@@ -4,12 +4,13 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 lazy from pyspark import SparkConf, SparkContext
 
 from tenor.schemas.errors import InputError
-from tenor.schemas.steps.base import SparkOptions
+from tenor.schemas.steps.base import Options, SparkOptions
 from tenor.udfs.package_data import conf_lines, package_file
 
 OLDEST_JAVA = 17
@@ -45,6 +46,19 @@ def spark_context(settings: dict[str, str]) -> SparkContext:
         raise InputError(f"Spark did not start: {cause[1] if cause else error}. Check --master and --conf.") from None
     _started = context, settings
     return context
+
+
+def start_if_submitted(commands: Iterable[Options]) -> None:
+    """YARN fails a program that ends, or waits 100 s, without having started Spark, and one that starts it twice."""
+    if not submitted():
+        return
+    first, *others = [spark_settings(each) for each in commands if isinstance(each, SparkOptions)] or [{}]
+    is_on_cluster = spark_context(first).getConf().get("spark.submit.deployMode") == "cluster"
+    if is_on_cluster and any(each and each != first for each in others):
+        raise InputError(
+            "The steps differ in their conf or master, and with --deploy-mode cluster Spark starts just once. "
+            "Give the settings to spark-submit, or submit each step by itself."
+        )
 
 
 def _prepare_launch(master: str) -> dict[str, str]:

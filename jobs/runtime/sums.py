@@ -13,7 +13,7 @@ from tenor.jobs.runtime.storage import Blob
 from tenor.udfs.arrays import Ints, offsets_of
 from tenor.udfs.sparse import Sparse, total
 
-BLOCK_CELLS = 8_000_000
+BLOCK_CELLS = 4_000_000
 
 Blocks = list[Blob]
 

@@ -52,6 +52,7 @@ class Tasks:
         gather: Callable[[pa.Table], pa.Table],
         deliver: Callable[[int, pa.Table], Result],
         size: Callable[[Item], int] | None = None,
+        tasks_a_bucket: int = 1,
     ) -> dict[int, Result]:
         """Bring together the rows with the same `key`, and send what comes of them on to numbered parts.
 
@@ -59,7 +60,7 @@ class Tasks:
         `deliver` gets a part's number and all of its rows, in any order.
         """
         batches = pack(items, size)
-        buckets = min(len(batches), MOST_BUCKETS)
+        buckets = min(-(-len(batches) // tasks_a_bucket), MOST_BUCKETS)
 
         def scatter(batch: list[Item]) -> Iterator[tuple[int, pa.Table]]:
             rows = pa.concat_tables(rows_of(item) for item in batch)

@@ -49,7 +49,7 @@ def first_state(options: TopicsTrain, build: Build, corpus: Folder) -> Checkpoin
         bags = Bags.join([Bags(*blob.arrays()).starting_in(first, end, len(columns)) for blob, first, end in pieces])
         random = np.random.default_rng([options.seed, index, 0])
         made = shard.Shard.of(bags, _frequencies([each.table() for each in vocabularies]), random)
-        first = shard.start(made, priors, random)
+        first = shard.start(made, priors, options.sweeps, random)
         saved = build.save_arrays(made.arrays()), build.save_arrays([first.assigned])
         return *saved, sums.save_blocks(build, first.change, edges), int(made.held_out.repeats.sum())
 

@@ -36,9 +36,9 @@ class UserScores(NamedTuple):
         """For the hypotheses at these places in the list."""
         span = self.stream.span(int(places.min()) + self.first_row, int(places.max()) + self.first_row + 1)
         rows = places - places.min()
-        values, widths = numbers_of(cells_of(span.table()["text"].take(rows)))
+        values, widths = numbers_of(cells := cells_of(span.table()["text"].take(rows)))
         faulty = widths != len(self.names)
-        faulty[np.repeat(np.arange(len(rows)), widths)[np.isnan(values)]] = True
+        faulty[cells.sentence_of[np.isnan(values)]] = True
         for row in rows[faulty][:1]:
             raise InputError(f"{span.where(row)}: the line is not {len(self.names)} numbers, one a column. Mend it.")
         return dict(zip(self.names, values.reshape(len(rows), -1).T.copy(), strict=True))

@@ -98,8 +98,7 @@ def _result(path: str) -> Folder | None:
 
 
 def _style(path: str) -> Style:
-    layout = (folder := _result(path)) and folder.recipe.layout
-    return layout.style if layout else "moses"
+    return folder.recipe.style if (folder := _result(path)) else "moses"
 
 
 def _one_file(path: str) -> RawFile:
@@ -140,8 +139,8 @@ def _words(lines: list[str], style: Style = "moses") -> list[str]:
     return [" ".join(surface_words(line, style)) for line in joined_pieces(pa.array(lines)).to_pylist()]
 
 
-def as_tokens(lines: list[str], side: SideRecipe) -> list[str]:
-    return list(tokens_for(side, pa.array(lines)).to_pylist()) if is_untokenised(lines) else _words(lines)
+def as_tokens(lines: list[str], side: SideRecipe, style: Style = "moses") -> list[str]:
+    return list(tokens_for(side, pa.array(lines)).to_pylist()) if is_untokenised(lines) else _words(lines, style)
 
 
 def _write_new(path: str, content: bytes) -> None:

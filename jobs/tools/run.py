@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from tenor.jobs.runtime.folder import Folder
 from tenor.jobs.runtime.publish import check_replaceable
 from tenor.jobs.runtime.runner import execute, open_input, reason_to_run
+from tenor.jobs.runtime.session import start_if_submitted
 from tenor.jobs.runtime.storage import Location
 from tenor.schemas.errors import InputError
 from tenor.schemas.pipeline import LARGEST_FILE, parse_pipeline
@@ -18,6 +19,7 @@ Call = tuple[str, Options]  # Where an entry stands, and what it says.
 def run(options: Run) -> list[Folder] | str:
     """The steps' output folders; for a dry run, the plan."""
     calls = list(_calls(options, ()))
+    start_if_submitted(each for _, each in calls)
     _check_inputs(calls)
     if options.dry_run:
         return "".join(_plan(calls))

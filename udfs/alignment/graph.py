@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tenor.udfs.arrays import Bools, Ints, offsets_of
+from tenor.udfs.arrays import Bools, Ints, offsets_of, owners_of
 from tenor.udfs.sparse import Sparse
 
 
@@ -31,7 +31,7 @@ class Neighbours(NamedTuple):
     @property
     def owners(self) -> Ints:
         """The token that each of `others` is linked from."""
-        return np.repeat(np.arange(len(self.first)), np.diff(self.starts))
+        return owners_of(self.starts)
 
 
 class Spans(NamedTuple):

@@ -30,7 +30,7 @@ def stored(block: Sparse, words: list[pa.Array], totals: list[Floats]) -> pa.Tab
     return pa.table([*spelt, block.values / UNIT, *shares], ["src", "tgt", "count", "tgt_given_src", "src_given_tgt"])
 
 
-def numbered(tables: Iterable[pa.Table], src: pa.Array, tgt: pa.Array) -> Iterator[tuple[Ints, Ints, Ints]]:
+def cells_for(tables: Iterable[pa.Table], src: pa.Array, tgt: pa.Array) -> Iterator[tuple[Ints, Ints, Ints]]:
     """The cells as `Model.of` takes them, for sentences with these vocabularies."""
     for table in tables:
         counts = (to_numpy(table["count"]) * UNIT).astype(np.int64)

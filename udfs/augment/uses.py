@@ -53,7 +53,7 @@ def first_uses(uses: pa.Table) -> pa.Table:
 def _find(phrases: pa.Array, words: Words) -> _Found:
     encoded = pc.dictionary_encode(phrases)
     matches = PhraseSet(encoded.dictionary).find(words)
-    rows = np.repeat(np.arange(len(words.offsets) - 1), np.diff(words.offsets))[matches.starts]
+    rows = words.sentence_of[matches.starts]
     keys, first = np.unique(matches.phrases << 32 | rows, return_index=True)
     counts = np.bincount(matches.phrases, minlength=len(encoded.dictionary))
     return _Found(

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.schemas.corpus import PASSAGE_ROWS, RUN_LINES
-from tenor.udfs.arrays import Bools, Ints, to_numpy, whole
+from tenor.udfs.arrays import Bools, Ints, owners_of, to_numpy, whole
 
 # A name that has been used before gets this mark and a number: talk-1~~2.
 REPEAT = "~~"
@@ -21,7 +21,7 @@ def doc_starts(docs: pa.Array, opens: Bools | None = None) -> Ints:
 
 def doc_numbers(starts: Ints, rows: int) -> Ints:
     """For each row, which of the documents that begin at `starts` it is in."""
-    return np.repeat(np.arange(len(starts)), np.diff(starts, append=rows))
+    return owners_of(np.append(starts, rows))
 
 
 def passage_starts(docs: pa.Array) -> Ints:

@@ -25,10 +25,10 @@ class Dialect(NamedTuple):
     header_line: int = 0
 
 
-def find_dialect(head: list[Line], name: str, is_header: Callable[[list[str]], bool], csv: bool = False) -> Dialect:
+def find_dialect(head: list[Line], name: str, is_header: Callable[[list[str]], bool], is_csv: bool = False) -> Dialect:
     """The separator that gives a header, else the one that the first lines agree on."""
-    csv = csv or extension(name) == "csv"
-    dialects = [Dialect(each, each in ",;" or (csv and len(each) == 1)) for each in SEPARATORS]
+    is_csv = is_csv or extension(name) == "csv"
+    dialects = [Dialect(each, each in ",;" or (is_csv and len(each) == 1)) for each in SEPARATORS]
     for dialect in [*dialects, Dialect("\t", True)]:
         top = _leniently(head[:HEADER_DEPTH], dialect)
         for above, (line, cells, _) in enumerate(top):
@@ -40,7 +40,7 @@ def find_dialect(head: list[Line], name: str, is_header: Callable[[list[str]], b
                 and len(wide) <= WIDE_TITLES * (_filled(cells) > 1 or dialect.separator == "\t")
             ):
                 if len(cells) == 1:  # One column: only the name says whether it is quoted.
-                    dialect = Dialect(",", True) if csv else dialect
+                    dialect = Dialect(",", True) if is_csv else dialect
                 return dialect._replace(header=cells, header_line=line)
 
     def agreement(dialect: Dialect) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Ints, to_numpy
+from tenor.udfs.arrays import Ints, owners_of, to_numpy
 from tenor.udfs.text.words import Words
 
 _MALFORMED = 2**31 - 1
@@ -29,7 +29,7 @@ class Links(NamedTuple):
 
     @property
     def rows(self) -> Ints:
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        return owners_of(self.offsets)
 
     def tokens(self, src: Words, tgt: Words) -> tuple[Ints, Ints]:
         """Each link's ends, counted among all tokens of their side."""

@@ -58,7 +58,7 @@ class DelimitedReader:
 
     def __init__(self, head: list[Line], request: Request) -> None:
         self.request = request
-        self.dialect = find_dialect(head, request.name, self._is_header, csv=request.format == "csv")
+        self.dialect = find_dialect(head, request.name, self._is_header, is_csv=request.format == "csv")
         if self.dialect.header:
             self.width = len(self.dialect.header)
             self.places = _require_columns(self.dialect.header, request, self.dialect.header_line)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Bools, Ints, inner_loop, kernel, numbered, offsets_of
+from tenor.udfs.arrays import Bools, Ints, inner_loop, kernel, numbered, offsets_of, owners_of
 from tenor.udfs.phrases.records import SEPARATOR
 from tenor.udfs.text.words import Words
 
@@ -38,7 +38,7 @@ class Suffixes(NamedTuple):
             if reach >= longest:
                 break
             ranks[order] = np.cumsum(np.diff(keys[order], prepend=0) != 0)
-        sentences = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))[order]
+        sentences = owners_of(offsets, np.int32)[order]
         return cls(words, offsets, order, sentences, offsets_of(np.bincount(words)))
 
 

@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from tenor.udfs.arrays import Bools, Floats, Ints, numbered, offsets_of, whole
-from tenor.udfs.corpus.documents import doc_numbers
 from tenor.udfs.metrics.bleu import statistics
 from tenor.udfs.rerank.lists import Features, Lists
 from tenor.udfs.rerank.ranker import wordings
@@ -31,7 +30,7 @@ class Examples(NamedTuple):
     def of(cls, lists: Lists, groups: dict[str, Features], references: pa.Array, first_line: int) -> Self:
         named = [(name, group, values) for group, features in groups.items() for name, values in features.items()]
         dense = np.column_stack([values - lists.of_first(values) for _, _, values in named]).astype(np.float32)
-        rows, counts, texts = doc_numbers(lists.words.offsets[:-1], len(lists.words.ids)), [], wordings(lists)
+        rows, counts, texts = lists.words.sentence_of, [], wordings(lists)
         for each, spelt in zip(lists.grams, texts, strict=False):
             cells = np.ones(np.count_nonzero(each.at >= 0), np.float32), (rows[each.at >= 0], each.at[each.at >= 0])
             counts.append(sparse.csr_array(cells, (len(dense), len(spelt))))

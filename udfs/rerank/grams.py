@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.udfs.arrays import Floats, Ints, kernel
+from tenor.udfs.arrays import Floats, Ints, kernel, owners_of
 
 
 class Grams(NamedTuple):
@@ -16,7 +16,7 @@ class Grams(NamedTuple):
 
     @property
     def sentences(self) -> Ints:
-        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+        return owners_of(self.starts)
 
 
 def grams_of(words: Ints, offsets: Ints, firsts: Ints, shorter: Grams | None) -> Grams:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Floats, Ints, kernel, offsets_of, ranges, to_numpy, whole
+from tenor.udfs.arrays import Floats, Ints, kernel, offsets_of, owners_of, ranges, to_numpy, whole
 from tenor.udfs.rerank.lists import Features, Lists
 from tenor.udfs.text.words import Words
 
@@ -36,7 +36,7 @@ class Lexicon(NamedTuple):
     def grids(self, sources: Words, targets: Words, types: Ints, starts: Ints) -> Grids:
         """Sentence s has the target words `types[starts[s]:starts[s + 1]]`."""
         src, tgt = sources.find(self.src)[sources.ids].astype(np.int64), targets.find(self.tgt)[types]
-        sentences = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+        sentences = owners_of(starts)
         rows = offsets_of(np.diff(sources.offsets)[sentences])
         twins = sources.find(targets.vocabulary)[sources.ids]
         sides = (src, sources.offsets, twins), (tgt, starts, types)

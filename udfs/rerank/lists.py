@@ -11,7 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.schemas.recipe import Recipe, SideRecipe, Style
-from tenor.udfs.arrays import Bools, Floats, Ints, Text, argmaxes, kernel, offsets_of, ranges, to_numpy, whole
+from tenor.udfs.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Text,
+    argmaxes,
+    kernel,
+    offsets_of,
+    owners_of,
+    ranges,
+    to_numpy,
+    whole,
+)
 from tenor.udfs.corpus.documents import doc_numbers
 from tenor.udfs.formats.decoder_scores import feature_names, read_features
 from tenor.udfs.formats.factored import joined_pieces, separator, surface_words
@@ -36,7 +48,7 @@ class Spelling(NamedTuple):
 
     @classmethod
     def of(cls, recipe: Recipe, is_plain: bool) -> Self:
-        return cls(recipe.sides["tgt"], recipe.layout.style if recipe.layout else "moses", is_plain)
+        return cls(recipe.sides["tgt"], recipe.style, is_plain)
 
     def words(self, texts: pa.Array | pa.ChunkedArray) -> Words:
         """Whole words in lower case, unescaped, without factors and spans."""
@@ -131,7 +143,7 @@ class Lists:
 
     @cached_property
     def sentence_of(self) -> Ints:
-        return doc_numbers(self.firsts[:-1], len(self.table))
+        return owners_of(self.firsts)
 
     @cached_property
     def lengths(self) -> Ints:

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tenor.udfs.arrays import Bools, Floats, Ints, float_kernel, inner_loop, kernel, ranges, whole
-from tenor.udfs.corpus.documents import doc_numbers
+from tenor.udfs.arrays import Bools, Floats, Ints, float_kernel, inner_loop, kernel, owners_of, ranges, whole
 from tenor.udfs.formats.decoder_scores import language_model_scores
 from tenor.udfs.intrinsics import log
 from tenor.udfs.rerank.lists import Features, Lists, Passages
@@ -99,7 +98,7 @@ class TopicScorer:
         """The distinct known words around each sentence, padded with -1."""
         words, offsets, first, end = self._windows
         tokens, rows = ranges(offsets[first], offsets[end])
-        is_around = doc_numbers(offsets[:-1], len(words))[tokens] != rows
+        is_around = owners_of(offsets)[tokens] != rows
         cells = Sparse.tally(rows[is_around], words[tokens[is_around]])
         counts = np.bincount(cells.rows, minlength=len(first))
         padded = np.full((len(first), counts.max()), -1, np.int32)

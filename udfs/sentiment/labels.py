@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tenor.schemas.recipe import Factor, Levels, Negation
-from tenor.udfs.arrays import Floats, Ints, offsets_of, to_numpy
+from tenor.udfs.arrays import Floats, Ints, offsets_of, owners_of, to_numpy
 from tenor.udfs.package_data import conf_lines
 from tenor.udfs.sentiment import chunks
 from tenor.udfs.sentiment.lexicon import Lexicon
@@ -111,5 +111,4 @@ class SentimentLabeller:
 
 
 def _totals(scores: chunks.Scores) -> Floats:
-    sizes = np.diff(scores.offsets)
-    return np.bincount(np.repeat(np.arange(len(sizes)), sizes), scores.polarity, len(sizes)).astype(float)
+    return np.bincount(owners_of(scores.offsets), scores.polarity, len(scores.offsets) - 1).astype(float)

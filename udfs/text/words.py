@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Ints, Text, kernel, offsets_of, places_in, ranges, to_numpy, whole
+from tenor.udfs.arrays import Ints, Text, kernel, offsets_of, owners_of, places_in, ranges, to_numpy, whole
 
 SPACE = ord(" ")
 
@@ -36,7 +36,7 @@ class Words:
     @property
     def sentence_of(self) -> Ints:
         """For each token."""
-        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        return owners_of(self.offsets)
 
     def relabel(self, vocabulary: pa.Array, ids: Ints | None = None) -> Self:
         """The same sentences with other values for their tokens."""

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Floats, Ints, to_numpy, whole, with_columns
+from tenor.udfs.arrays import Floats, Ints, offsets_of, to_numpy, whole, with_columns
 from tenor.udfs.corpus.documents import doc_numbers, doc_starts, passage_starts
 from tenor.udfs.topics.inference import infer
 from tenor.udfs.topics.model import WordTopicTable
@@ -30,7 +30,7 @@ def by_document(passages: pa.Table) -> pa.Table:
     groups = pc.binary_join_element_wise(passages["doc"], passages["lang"], "\n")
     numbers = to_numpy(pc.dictionary_encode(whole(groups)).indices)
     passages = passages.take(np.argsort(numbers, kind="stable"))
-    starts = np.cumsum(np.bincount(numbers)) - np.bincount(numbers)
+    starts = offsets_of(np.bincount(numbers))[:-1]
     known = to_numpy(passages["known_words"])
     weights = known + 1e-9  # Passages with no known word count only where all are such.
     mixtures = to_numpy(whole(passages["topics"]).flatten()).reshape(len(passages), -1)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from tenor.schemas.recipe import TopicPriors
-from tenor.udfs.arrays import Floats, Ints, inner_loop, offsets_of, to_numpy, whole
+from tenor.udfs.arrays import Floats, Ints, inner_loop, offsets_of, owners_of, to_numpy, whole
 from tenor.udfs.sparse import Sparse
 
 
@@ -69,7 +69,7 @@ class WordTopicTable:
 
     @cached_property
     def word_of_cell(self) -> Ints:
-        return np.repeat(np.arange(len(self.words), dtype=np.int32), np.diff(self.counts.starts))
+        return owners_of(self.counts.starts, np.int32)
 
     @cached_property
     def normalisers(self) -> Floats:

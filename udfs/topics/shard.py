@@ -12,7 +12,8 @@ from tenor.udfs.topics.bags import Bags
 from tenor.udfs.topics.gibbs import Priors
 
 HELD_OUT_SHARE = 0.01
-LEANING = 0.25  # The share of a passage's tokens that start in its own topic.
+# In a short run, this share of a passage's tokens starts in one topic. Topics then form sooner, but end a little worse.
+LEANING, SHORT_RUN = 0.25, 80
 # A shard does not see the others' changes during a round. That matters most at first, so rounds start short.
 ROUND_GROWTH, LONGEST_ROUND = 16, 25
 # The model is the mean of the last few samples, which predicts better than any one of them.
@@ -70,13 +71,12 @@ def warmed(priors: Priors, tokens: int, progress: float) -> Priors:
     return priors._replace(beta=float(priors.beta * (first / priors.beta) ** max(1 - progress / COOLING, 0)))
 
 
-def start(shard: Shard, priors: Priors, random: np.random.Generator) -> Round:
-    """Each passage leans to a topic of its own. Topics then differ from the first, and form sooner."""
+def start(shard: Shard, priors: Priors, sweeps: int, random: np.random.Generator) -> Round:
     words = np.repeat(shard.vocabulary[shard.bags.words], shard.bags.repeats)
     lengths = np.diff(shard.bags.token_offsets[:: len(priors.vocabulary_sizes)])
     leaning = np.repeat(random.integers(priors.topics, size=len(lengths), dtype=np.uint16), lengths)
     anywhere = random.integers(priors.topics, size=len(words), dtype=np.uint16)
-    assigned = np.where(random.random(len(words), np.float32) < LEANING, leaning, anywhere)
+    assigned = np.where(random.random(len(words), np.float32) < LEANING * (sweeps < SHORT_RUN), leaning, anywhere)
     return Round(assigned, Sparse.tally(words, assigned), 0.0)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import Ints
+from tenor.udfs.arrays import Ints, owners_of
 from tenor.udfs.corpus.documents import doc_numbers, passage_starts
 from tenor.udfs.text.closed_words import stop_words
 from tenor.udfs.text.words import Words
@@ -25,7 +25,7 @@ def known_words(sentences: pa.Array, vocabulary: pa.Array) -> tuple[Ints, Ints]:
     """The row and the number of each token that is in `vocabulary`."""
     words = Words.split(sentences)
     numbers = words.relabel(pc.utf8_lower(words.vocabulary)).find(vocabulary)[words.ids]
-    rows = np.repeat(np.arange(len(sentences), dtype=np.int32), np.diff(words.offsets))
+    rows = owners_of(words.offsets, np.int32)
     return rows[numbers >= 0], numbers[numbers >= 0]
 
 

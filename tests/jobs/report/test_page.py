@@ -6,7 +6,8 @@ import pytest
 from lxml import html
 
 import tenor
-from samples import planted, write_lines
+from samples import planted, read_lines, write_lines
+from tenor.jobs.report import reranking
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
@@ -88,3 +89,15 @@ def test_the_gain_is_that_of_the_changes_shown(page):
 def test_a_folder_with_no_result_is_refused(tmp_path):
     with pytest.raises(tenor.InputError, match="holds no finished output"):
         tenor.report(tmp_path)
+
+
+def test_gains_are_those_of_the_words_where_factors_are_joined(corpus_of, tmp_path):
+    en, fr, docs = planted(12)
+    corpus = corpus_of(en, fr, docs)
+    marked = tenor.annotate(corpus, out=tmp_path / "marked")
+    like = tenor.export(marked, tgt_factors="word,sentiment", style="joined", out=tmp_path / "export")
+    topics = tenor.topics.train(corpus, topics=4, sweeps=2, out=tmp_path / "topics")
+    lines = [f"{n} ||| {text} ||| LM0= -1 ||| -1" for n, text in enumerate(read_lines(like, "corpus.fr"))]
+    nbest = write_lines(tmp_path / "nbest", lines)
+    result = tenor.rerank(nbest, corpus=corpus, method="context", topics=topics, like=like, out=tmp_path / "best")
+    assert reranking.describe(result, [corpus])["gains"][0] == ("All", 120, pytest.approx(100), pytest.approx(100))

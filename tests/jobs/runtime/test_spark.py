@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -51,10 +52,32 @@ def test_a_missing_or_old_java_is_named(tmp_path, monkeypatch):
         find_java()
 
 
-def test_under_spark_submit_even_a_step_that_is_up_to_date_starts_spark(corpus_of, out, monkeypatch):
-    corpus, work, started = corpus_of(["A line."]), out(), []
+@pytest.fixture
+def started(monkeypatch):
+    """The settings that Spark is asked for, as if spark-submit had put the driver on a cluster."""
+    settings, context = [], SimpleNamespace(getConf=lambda: {"spark.submit.deployMode": "cluster"})
+    monkeypatch.setattr("tenor.jobs.runtime.session.submitted", lambda: True)
+    monkeypatch.setattr("tenor.jobs.runtime.session.spark_context", lambda own: settings.append(own) or context)
+    return settings
+
+
+def test_under_spark_submit_even_a_step_that_is_up_to_date_starts_spark(corpus_of, out, started):
+    corpus, work = corpus_of(["A line."]), out()
     tenor.export(corpus, out=work)
-    monkeypatch.setenv("PYSPARK_GATEWAY_PORT", "1")
-    monkeypatch.setattr("tenor.jobs.runtime.runner.spark_context", started.append)
+    started.clear()
     tenor.export(corpus, out=work)
     assert started == [{}]
+
+
+def test_on_a_cluster_a_pipeline_starts_spark_once(corpus_of, out, tmp_path, started):
+    corpus = corpus_of(["A line."])
+
+    def plan(*values):
+        steps = [f"- export: {{corpus: {corpus}, out: {out()}, conf: {{spark.a: '{value}'}}}}" for value in values]
+        return tenor.run(write_lines(tmp_path / "a.yaml", ["steps:", *steps]), dry_run=True)
+
+    started.clear()
+    plan(1, 1)
+    assert started == [{"spark.a": "1"}]
+    with pytest.raises(tenor.InputError, match="Spark starts just once"):
+        plan(1, 2)

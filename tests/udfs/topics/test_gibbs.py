@@ -57,7 +57,7 @@ def test_a_rounds_change_keeps_the_model_equal_to_the_tokens_topics(tokens, topi
     random, priors = np.random.default_rng(seed), gibbs.Priors(topics, 0.5, 0.5, np.array([7]))
     bags = Bags.tally(*np.array(tokens).T, 6)
     shards = [shard.Shard.of(bags.between(*half), np.zeros(7), random) for half in ((0, 3), (3, 6))]
-    rounds = [shard.start(each, priors, random) for each in shards]
+    rounds = [shard.start(each, priors, 4, random) for each in shards]
     model = total(each.change for each in rounds)
     for _ in range(2):
         blocks = [model.between(0, 3), model.between(3, 7)]
