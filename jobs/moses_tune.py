@@ -14,8 +14,8 @@ from tenor.schemas.steps.moses import MosesTune
 from tenor.udfs.arrays import whole
 from tenor.udfs.formats.moses_ini import Weights, carried_over, weight_section, weights_of, with_weights
 from tenor.udfs.formats.nbest import read_nbest
-from tenor.udfs.rerank.lists import Spelling
 from tenor.udfs.rerank.pool import Pool
+from tenor.udfs.rerank.spelling import Spelling
 
 log = logging.getLogger("tenor")
 

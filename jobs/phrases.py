@@ -119,7 +119,7 @@ def _markers(options: Phrases, build: Build, corpus: Folder, files: Files) -> li
             with file.stream() as stream:
                 words += filters.read_markers(stream, str(file.location))
         if not words:
-            raise InputError(f"--markers {options.markers} has no words. List the closed words of both languages.")
+            raise InputError(f"{options.marker_file} has no words. List the closed words of both languages.")
         return [pa.array(words, pa.string())] * 2
     if options.markers and options.markers.startswith("top-"):
         return [whole(counts["word"][: int(options.markers[4:])]) for counts in count_lower_words(build, corpus)]

@@ -22,7 +22,8 @@ from tenor.schemas.steps.reranking import Rerank
 from tenor.udfs.formats.factored import joined_pieces
 from tenor.udfs.rerank.changes import change_lines
 from tenor.udfs.rerank.features import Describer
-from tenor.udfs.rerank.lists import Features, Lists, Passages, Spelling
+from tenor.udfs.rerank.lists import Features, Lists, Passages
+from tenor.udfs.rerank.spelling import Spelling
 from tenor.udfs.rerank.topics import TopicScorer
 from tenor.udfs.text.plain import plain_text
 

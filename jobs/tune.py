@@ -25,8 +25,8 @@ from tenor.udfs.arrays import whole
 from tenor.udfs.rerank import learning
 from tenor.udfs.rerank.examples import Examples
 from tenor.udfs.rerank.features import Describer
-from tenor.udfs.rerank.lists import Spelling
 from tenor.udfs.rerank.ranker import WORDING, gain_lines
+from tenor.udfs.rerank.spelling import Spelling
 from tenor.udfs.text.factors import with_sentiment
 
 log = logging.getLogger("tenor")

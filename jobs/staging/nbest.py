@@ -17,7 +17,8 @@ from tenor.udfs.arrays import Ints, offsets_of, ordered_by, to_numpy, with_colum
 from tenor.udfs.corpus.documents import passage_starts
 from tenor.udfs.formats.nbest import ListFormat, fault_at
 from tenor.udfs.formats.streams import HEAD_BYTES
-from tenor.udfs.rerank.lists import Passages, Spelling
+from tenor.udfs.rerank.lists import Passages
+from tenor.udfs.rerank.spelling import Spelling
 from tenor.udfs.rerank.topics import WINDOW
 
 LIST = "list.nbest"  # The output of `moses translate` stands for this file in it.

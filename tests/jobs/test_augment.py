@@ -89,6 +89,7 @@ def test_the_mined_list_reads_back_and_edits_hold(linked, out, tmp_path):
             "a.csv",
             "\ufeffMy terms;\r\n\r\nFrench;English\r\nun enfant;A child\r\n;\r\n\"l'arbre, le chêne\";Oak's wood",
         ),
+        ("a.tsv", "en\tfr\ra child\tun enfant\rOak's wood\tl'arbre, le chêne\r"),
         ("a.csv", "Source,Target,Note\na  child ,un enfant,x\nOak's wood,\"l'arbre, le chêne\",\na child,un enfant,\n"),
     ],
 )
@@ -110,6 +111,8 @@ def test_a_glossary_is_added_whole_however_it_was_saved(corpus_of, out, tmp_path
         (["a child\tun enfant\tx"], "line 1: the row has over 2 columns"),
         (["un enfant\ta child"], "seems to have fr where en is expected"),
         (["en\tfr\tkind", "a\tb\tnam"], "line 2: There is no kind 'nam'"),
+        (["German\tFrench", "Kind\tenfant"], "line 1: the header has no column en"),
+        (["en\tscore", "a child\t1"], "line 1: the header has no column fr"),
         (["en\tfr"], "has no entries"),
         (["a " * 81 + "\tb"], "line 1: each side of an entry needs 1 to 80 words"),
     ],

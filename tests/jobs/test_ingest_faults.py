@@ -33,8 +33,13 @@ def test_odd_line_breaks_do_not_end_a_line(corpus_of):
     assert values(corpus, "tgt_word") == ["1", "2", "", "4"]
 
 
-def test_a_file_with_cr_line_ends_is_refused(refused, tmp_path):
-    assert "line 1: lines end in CR alone" in refused(write_lines(tmp_path / "a.tsv", ["a\tb", "c\td"], end="\r"))
+@pytest.mark.parametrize(
+    ("name", "separator", "rows"), [("a.tsv", "\t", 2), ("a.csv", ",", 2), ("a.csv", ";", 130_000)]
+)
+def test_cr_ends_the_lines_of_a_file_with_no_lf(tmp_path, out, name, separator, rows):
+    file = write_lines(tmp_path / name, [f"en{separator}fr", *[f"a{n}{separator}b" for n in range(rows)]], end="\r")
+    corpus = tenor.ingest(file, src="en", tgt="fr", check=False, out=out())
+    assert values(corpus, "src_word") == [f"a{n}" for n in range(rows)]
 
 
 def test_sides_of_different_lengths_are_refused_with_the_place(refused, files):

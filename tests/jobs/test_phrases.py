@@ -100,7 +100,7 @@ def test_markers_from_a_file(linked, out, tmp_path):
 
 
 def test_an_empty_file_of_markers_is_refused(linked, out, tmp_path):
-    with pytest.raises(tenor.InputError, match="has no words"):
+    with pytest.raises(tenor.InputError, match="/m has no words"):
         tenor.phrases(
             linked(random_pairs(9)), filter="open-words", markers=write_lines(tmp_path / "m", [""]), out=out()
         )

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import tenor
 from samples import SUBJECTS, planted, read_lines, values, write_lines
 from tenor.schemas.recipe import SideRecipe
-from tenor.udfs.rerank.lists import Spelling
+from tenor.udfs.rerank.spelling import Spelling
 
 
 def list_lines(lists):

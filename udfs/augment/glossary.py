@@ -12,7 +12,8 @@ from tenor.schemas.errors import InputError, unknown
 from tenor.schemas.recipe import Side, SideRecipe
 from tenor.schemas.steps.alignment import MinedKind
 from tenor.udfs.arrays import Bools, numbered, with_columns
-from tenor.udfs.formats.delimited import find_dialect, read_records
+from tenor.udfs.formats.delimited import Record, find_dialect, read_records
+from tenor.udfs.formats.languages import base_language, known_languages
 from tenor.udfs.formats.lines import list_lines
 from tenor.udfs.formats.rows import Request
 from tenor.udfs.formats.tables import choose_columns
@@ -80,6 +81,8 @@ def _known(phrases: pa.ChunkedArray, vocabulary: pa.Array) -> Bools:
 def _entries(stream: IO[bytes], name: str, request: Request, encoding: str) -> Iterator[dict[str, object]]:
     lines = list_lines(stream, name, "Ingest it as a corpus, and concat the two", encoding)
     dialect = find_dialect(lines[:50], name, lambda cells: choose_columns(cells, request).keys() >= {"src", "tgt"})
+    if not dialect.header:
+        _refuse_other_header(next(read_records(lines, dialect, name), (0, [], None)), request)
     header = [cell.strip().lower() for cell in dialect.header or ("src", "tgt")]
     places = choose_columns(header, request) | {
         role: header.index(role) for role in ("kind", "score") if role in header
@@ -96,6 +99,17 @@ def _entries(stream: IO[bytes], name: str, request: Request, encoding: str) -> I
                 yield _entry(**values) | {"file": name, "file_line": number}
         except ValueError as error:
             raise InputError.at(name, number, f"{error}.") from None
+
+
+def _refuse_other_header(first: Record, request: Request) -> None:
+    """One that names just one of the two languages would pass for an entry."""
+    number, cells, _ = first
+    names = [base_language(cell) for cell in cells if cell.strip()]
+    is_header = len(set(names)) > 1 and set(names) <= {*known_languages().values(), "kind", "score"}
+    if is_header and len(lacking := set(map(base_language, request.langs.values())) - set(names)) == 1:
+        raise InputError.at(
+            request.name, number, f"the header has no column {lacking.pop()}. Give a glossary of the corpus' languages."
+        )
 
 
 def _entry(src: str, tgt: str, kind: str = "", score: str = "") -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Lines, as Moses sees them: only LF or CRLF ends one."""
+"""Lines, as Moses sees them: LF or CRLF ends one."""
 
 import codecs
 import io
@@ -18,9 +18,9 @@ _UNDECODABLE = "\udc80"
 codecs.register_error("tenor", lambda error: (_UNDECODABLE, error.end))
 
 
-def read_lines(stream: IO[bytes], encoding: str = "utf-8", first: int = 1) -> Iterator[Line]:
-    """Each line without its end. A line that is too long is never held whole."""
-    text = io.TextIOWrapper(stream, encoding, errors="tenor", newline="\n")
+def read_lines(stream: IO[bytes], encoding: str = "utf-8", first: int = 1, cr_ends: bool = False) -> Iterator[Line]:
+    """Each line without its end. With `cr_ends`, a lone CR is one too. Too long a line is never held whole."""
+    text = io.TextIOWrapper(stream, encoding, errors="tenor", newline=None if cr_ends else "\n")
     for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE + 2), ""), first):
         if len(line) > LONGEST_LINE and len(line.rstrip("\r\n")) > LONGEST_LINE:
             yield (
@@ -49,7 +49,7 @@ def sound_lines(lines: Iterator[Line], name: str) -> Iterator[Line]:
 def list_lines(stream: IO[bytes], name: str, advice: str, encoding: str = "utf-8") -> list[Line]:
     """All of a list that people edit, such as a lexicon. `advice` is for one that is too large."""
     lines, size = [], 0
-    for line in sound_lines(read_lines(stream, encoding), name):
+    for line in sound_lines(read_lines(stream, encoding, cr_ends=True), name):
         lines.append(line)
         size += len(line[1])
         if len(lines) > MOST_LISTED or size > 200 * MOST_LISTED:

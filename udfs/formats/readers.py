@@ -37,14 +37,15 @@ class Reader(NamedTuple):
 
 def find_reader(head: bytes, request: Request) -> Reader:
     """The reader for a file that starts with `head`."""
-    whole_lines = head if len(head) < HEAD_BYTES else head[: head.rfind(b"\n") + 2 or None]
-    top = list(islice(read_lines(io.BytesIO(whole_lines), request.encoding), 50))
+    cr_ends = b"\r" in head and b"\n" not in head  # As Excel for the Mac saves.
+    whole_lines = head if len(head) < HEAD_BYTES else head[: head.rfind(b"\r" if cr_ends else b"\n") + 2]
+    top = list(islice(read_lines(io.BytesIO(whole_lines), request.encoding, cr_ends=cr_ends), 50))
     request = replace(request, format=request.format or _format(head, top, request))
 
     def by_line(read: Callable[[Iterator[Line], Request], Iterator[Row]], divisible: bool = False) -> Reader:
         return Reader(
-            lambda stream, first: read(read_lines(stream, request.encoding, first), request),
-            divisible and not request.encoding.startswith(("utf-16", "utf-32", "iso2022")),
+            lambda stream, first: read(read_lines(stream, request.encoding, first, cr_ends), request),
+            divisible and not cr_ends and not request.encoding.startswith(("utf-16", "utf-32", "iso2022")),
         )
 
     match request.format:

@@ -47,7 +47,7 @@ def elements(stream: IO[bytes], name: str, tags: tuple[str, ...]) -> Iterator[El
         raise InputError.at(
             name,
             error.lineno or 1,
-            f"the XML cannot be read: {error.msg}. Mend it; "
+            f"the XML cannot be read: {' '.join(error.msg.split())}. Mend it; "
             "--format sgml reads <seg> files that have a bare & or < in their text.",
         ) from None
 

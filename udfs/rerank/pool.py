@@ -14,7 +14,7 @@ from tenor.udfs.formats.moses_ini import Weights
 from tenor.udfs.metrics import bleu
 from tenor.udfs.rerank import learning
 from tenor.udfs.rerank.examples import Examples
-from tenor.udfs.rerank.lists import Spelling
+from tenor.udfs.rerank.spelling import Spelling
 
 
 class Pool(NamedTuple):

@@ -10,6 +10,7 @@ from tenor.udfs.sparse import Sparse, joined
 from tenor.udfs.topics import gibbs
 from tenor.udfs.topics.bags import Bags
 from tenor.udfs.topics.gibbs import Priors
+from tenor.udfs.topics.word_lists import changes, word_topics
 
 HELD_OUT_SHARE = 0.01
 # In a short run, this share of a passage's tokens starts in one topic. Topics then form sooner, but end a little worse.
@@ -93,10 +94,10 @@ def advance(
         kept.append(block.of_rows(shard.vocabulary))
     before = joined(kept)
     tokens = np.bincount(shard.bags.words, shard.bags.repeats, len(shard.vocabulary)).astype(np.int64)
-    lists = gibbs.word_topics(before, shard.vocabulary, tokens, priors.topics)
+    lists = word_topics(before, shard.vocabulary, tokens, priors.topics)
     assigned = assigned.copy()
     fit = gibbs.log_likelihood(shard.held_out, shard.bags, assigned, lists, totals, priors)
     if not sweeps:
         return Round(assigned, Sparse.empty(), fit)
     gibbs.sample(shard.bags, assigned, lists, totals, priors, sweeps, random.integers(2**64, dtype=np.uint64))
-    return Round(assigned, gibbs.changes(before, shard.vocabulary, lists, priors.topics), fit)
+    return Round(assigned, changes(before, shard.vocabulary, lists, priors.topics), fit)

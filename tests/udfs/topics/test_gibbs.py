@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tenor.udfs.sparse import Sparse, total
 from tenor.udfs.topics import gibbs, shard
 from tenor.udfs.topics.bags import Bags
+from tenor.udfs.topics.word_lists import word_topics
 
 
 def posterior(tokens, priors):
@@ -41,7 +42,7 @@ def test_the_samplers_frequencies_match_the_exact_posterior(topics, tokens):
     bags, vocabulary = Bags.tally(2 * passages + languages, words, 4), np.unique(words)
     assigned, totals = np.zeros(len(tokens), np.uint16), np.zeros((2, topics), np.int64)
     totals[:, 0] = np.bincount(languages, minlength=2)
-    lists = gibbs.word_topics(Sparse.tally(words, assigned), vocabulary, np.bincount(words), topics)
+    lists = word_topics(Sparse.tally(words, assigned), vocabulary, np.bincount(words), topics)
     states, digits = [], topics ** np.arange(len(tokens))[::-1]
     for seed in np.random.default_rng(0).integers(2**64, size=100_000, dtype=np.uint64):
         gibbs.sample(bags, assigned, lists, totals, priors, 3, seed)
