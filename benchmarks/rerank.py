@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -123,6 +124,7 @@ def _repeat(options: argparse.Namespace, scratch: Path, hypotheses: int) -> None
     for kind, lines in texts.items():
         (scratch / f"raw.{kind}").write_text("\n".join(lines) + "\n")
     ingest_set(scratch / "raw", scratch / "corpus")
+    os.sync()  # Else the disk would still be taking the list while the first method is timed.
 
 
 def _tuning(options: argparse.Namespace, work: Path, scratch: Path) -> None:
