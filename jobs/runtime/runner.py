@@ -88,8 +88,9 @@ def _build(options: StepOptions, inputs: dict[str, Opened], provenance: Provenan
     try:
         try:
             outcome = _function(options)(options, build, **inputs)
-        except Exception:
-            _require_unchanged(options, provenance, out)  # That would be the fault's cause.
+        except Exception as error:
+            if not isinstance(error, OSError):  # Storage that is away says nothing of the inputs.
+                _require_unchanged(options, provenance, out)
             raise
         _require_unchanged(options, provenance, out)
         if isinstance(options, Guarded):

@@ -58,6 +58,7 @@ class Tasks:
 
         `gather` gets all rows of some keys, in any order, and returns rows with a `part` column.
         `deliver` gets a part's number and all of its rows, in any order.
+        Where tasks send few rows, several can share a bucket, which makes fewer pieces.
         """
         batches = pack(items, size)
         buckets = min(-(-len(batches) // tasks_a_bucket), MOST_BUCKETS)

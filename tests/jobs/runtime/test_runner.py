@@ -125,6 +125,16 @@ def test_an_input_that_changes_during_the_run_is_not_published(ingest, tmp_path,
     assert not (tmp_path / "out").exists()
 
 
+def test_storage_that_is_away_is_not_taken_for_a_changed_input(ingest, tmp_path, monkeypatch):
+    def failing(*arguments, **inputs):
+        (tmp_path / "in").rename(tmp_path / "away")
+        raise OSError("the disk is away")
+
+    monkeypatch.setattr(ingest_job, "ingest", failing)
+    with pytest.raises(OSError, match="the disk is away"):
+        ingest()
+
+
 def test_two_runs_do_not_share_an_output(ingest, tmp_path):
     with publish.claim(Location.parse(str(tmp_path / "out"))), pytest.raises(tenor.InputError, match="Another run"):
         ingest()
