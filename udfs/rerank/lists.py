@@ -9,17 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tenor.udfs.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    argmaxes,
-    offsets_of,
-    owners_of,
-    ranges,
-    to_numpy,
-    whole,
-)
+from tenor.udfs.arrays import Bools, Floats, Ints, argmaxes, offsets_of, owners_of, ranges, to_numpy, whole
 from tenor.udfs.corpus.documents import doc_numbers
 from tenor.udfs.formats.decoder_scores import feature_names, read_features
 from tenor.udfs.formats.nbest import fault_at
@@ -30,7 +20,7 @@ from tenor.udfs.text.words import Words
 
 BATCH_HYPOTHESES = 100_000
 ORDER = 4
-DIGITS = 10
+DIGITS = 10  # Scores that agree to this many decimals differ by rounding alone.
 Features = dict[str, Floats]
 
 
@@ -161,7 +151,7 @@ class Lists:
                     raise fault_at(self.table, int(rows.argmax()), f"{problem}. {advice}, or tune again.")
 
     def choices(self, scores: Floats) -> Ints:
-        """The rank that the decoder gave each sentence's best. Of those that differ by rounding alone, the first."""
+        """The rank that the decoder gave each sentence's best. Of equals, the first."""
         return argmaxes(scores.round(DIGITS), self.firsts) - self.firsts[:-1]
 
     def reordered(self, scores: Floats) -> list[str]:

@@ -7,12 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from tenor.schemas.recipe import Recipe, SideRecipe, Style
-from tenor.udfs.arrays import (
-    Ints,
-    Text,
-    kernel,
-    whole,
-)
+from tenor.udfs.arrays import Ints, Text, kernel, whole
 from tenor.udfs.formats.factored import joined_pieces, separator, surface_words
 from tenor.udfs.text.tokeniser import tokens_for
 from tenor.udfs.text.words import SPACE, Words
@@ -39,7 +34,7 @@ class Spelling(NamedTuple):
         return words.lower()
 
     def lengths(self, texts: pa.Array | pa.ChunkedArray) -> Ints:
-        """In words, at a tenth of the cost of `words`."""
+        """In words, without looking any up."""
         return _word_counts(Text.of(self._tokens(texts)), SPACE if self.is_plain else ord(separator(self.style)))
 
     def _tokens(self, texts: pa.Array | pa.ChunkedArray) -> pa.Array:
